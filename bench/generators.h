@@ -1,0 +1,43 @@
+// Seeded benchmark inputs. Only integer arithmetic is used, so a kind and a seed give the same
+// bytes with every compiler and on every machine.
+//
+//   zipf-words    Lines of space-separated words, Zipf (s = 1) over 500,000 distinct words.
+//   random-lines  Lines of 99 random printable ASCII characters and a newline.
+//   access-log    Apache's combined format, time ascending, clients Zipf over 2 million.
+//   pairs-N       Little-endian int64 (key, value) records, uniform over [0, N) and [0, 1000).
+
+#ifndef SPILLWAY_BENCH_GENERATORS_H_
+#define SPILLWAY_BENCH_GENERATORS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace spillway::bench {
+
+inline constexpr uint64_t kDefaultSeed = 1;
+
+// An endless sequence of records. Use from one thread at a time.
+class Generator {
+ public:
+  virtual ~Generator() = default;
+
+  // Appends the fewest whole records that make up at least `bytes`. The sequence does not depend
+  // on how it is divided among calls.
+  void Append(size_t bytes, std::string& out);
+
+ private:
+  virtual void AppendRecord(std::string& out) = 0;
+};
+
+// Throws std::invalid_argument unless `kind` is one of the names above.
+std::unique_ptr<Generator> MakeGenerator(std::string_view kind, uint64_t seed = kDefaultSeed);
+
+// Returns the first records of `kind`, at least `bytes` of them. Throws as MakeGenerator does.
+std::string Generate(std::string_view kind, size_t bytes, uint64_t seed = kDefaultSeed);
+
+}  // namespace spillway::bench
+
+#endif  // SPILLWAY_BENCH_GENERATORS_H_
