@@ -1,0 +1,158 @@
+"""The command line of bench/race."""
+
+import argparse
+import os
+from collections.abc import Callable, Collection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from racing.contenders.base import Contender, Job
+from racing.contenders.clickhouse import ClickHouse
+from racing.contenders.duckdb import DuckDb
+from racing.contenders.gnu import GnuSort
+from racing.contenders.polars import Polars
+from racing.contenders.spillway import Spillway, SyncedSpillway
+from racing.heat import run_heat
+from racing.inputs import FULL_SIZE_BYTES, InputStore
+from racing.machine import confine_to_cpus, describe_machine, usable_cpus
+from racing.report import Conditions, to_json, to_markdown
+from racing.shell import RaceError, log, run
+from racing.sizes import format_size, parse_size
+from racing.workloads import WORKLOADS
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+
+# Constructing a peer installs it in the given work folder.
+PEERS: dict[str, Callable[[Path], Contender]] = {
+    "clickhouse": ClickHouse,
+    "duckdb": DuckDb,
+    "polars": Polars,
+    "gnu-sort": GnuSort,
+}
+
+
+def main() -> int:
+    options = _parser().parse_args()
+    try:
+        return 0 if _race(options) else 1
+    except (RaceError, OSError) as error:
+        log(f"race: {error}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _race(options: argparse.Namespace) -> bool:
+    """Returns whether every contender that could run finished with the same output."""
+    program = options.spillway or _build()
+    if not program.is_file():
+        raise RaceError(f"there is no Spillway program at {program}")
+    ours = [Spillway(program), SyncedSpillway(program)]
+    peers = [PEERS[name](options.work_dir) for name in options.peers]
+    versions = {contender.title: contender.version() for contender in (ours[0], *peers)}
+    conditions = Conditions(
+        describe_machine(), versions, options.threads, options.repeats, options.size
+    )
+
+    # Inputs come first, so that a missing tool stops the race before any time is spent on it.
+    generator = program.with_name("spillway-generate")
+    store = InputStore(options.work_dir / "inputs", generator, options.size)
+    inputs = {
+        workload: workload.input.prepare(store)
+        for workload in WORKLOADS
+        if workload.name in options.workloads
+    }
+
+    confine_to_cpus(options.threads)
+    heats = []
+    for workload, path in inputs.items():
+        with TemporaryDirectory(prefix="heat-", dir=options.work_dir) as folder:
+            job = Job(workload.task, path, Path(folder) / "output", Path(folder), options.threads)
+            heats.append(run_heat(workload, job, ours=ours, peers=peers, repeats=options.repeats))
+
+    print(to_markdown(conditions, heats))
+    if options.json:
+        options.json.write_text(to_json(conditions, heats))
+    return all(heat.sound for heat in heats)
+
+
+def _build() -> Path:
+    log("building Spillway")
+    run(CHECKOUT / "tools/build", cwd=CHECKOUT)
+    return CHECKOUT / "build/spillway"
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        description="Installs the peers, builds Spillway, races them and prints a Markdown table.",
+        epilog="Exits with 1 if a contender fails or outputs differ; a missed target is no error.",
+    )
+    _add_subset(parser, "--workloads", [workload.name for workload in WORKLOADS])
+    _add_subset(parser, "--peers", PEERS)
+    parser.add_argument(
+        "--size",
+        type=_size,
+        default=format_size(FULL_SIZE_BYTES),
+        help="scales the inputs (default: %(default)s, which means 50 million pairs in memory "
+        "and the whole of the Linux source)",
+    )
+    parser.add_argument(
+        "--repeats",
+        type=_count,
+        default=3,
+        metavar="N",
+        help="runs to take the median of (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--threads",
+        type=_count,
+        default=len(usable_cpus()),
+        metavar="N",
+        help="threads and CPUs for each contender (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--json", type=_path, metavar="FILE", help="also write every run's time, RSS and digest"
+    )
+    parser.add_argument(
+        "--spillway",
+        type=_path,
+        metavar="PATH",
+        help="skip the build; spillway-generate and spillway-bench-collect must be beside PATH",
+    )
+    parser.add_argument(
+        "--work-dir",
+        type=_path,
+        default=f"{os.environ.get('XDG_CACHE_HOME') or '~/.cache'}/spillway-bench",
+        metavar="DIR",
+        help="holds the peers, inputs and temporary files (default: %(default)s)",
+    )
+    return parser
+
+
+def _add_subset(parser: argparse.ArgumentParser, flag: str, known: Collection[str]) -> None:
+    def parse(text: str) -> list[str]:
+        names = text.split(",")
+        for name in names:
+            if name not in known:
+                raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(known)}")
+        return [name for name in known if name in names]
+
+    description = f"some of {', '.join(known)} (default: all)"
+    parser.add_argument(flag, type=parse, default=list(known), metavar="A,B", help=description)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a positive whole number")
+    return int(text)
+
+
+def _size(text: str) -> int:
+    try:
+        return parse_size(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser().absolute()

@@ -1,0 +1,1 @@
+"""How each program in the race is asked to run a workload."""

@@ -1,0 +1,1 @@
+"""Scripts that run inside a peer's interpreter and time the work there."""

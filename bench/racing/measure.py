@@ -1,0 +1,80 @@
+"""One timed run of one command."""
+
+import hashlib
+import os
+import re
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from racing.contenders.base import Command, Job, Unable
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    # Of the largest process, with its interpreter and any untimed loading. Linux never reports
+    # less than the size of the parent, this script.
+    peak_rss_bytes: int
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+
+
+def measure(command: Command, job: Job) -> Sample | Unable | Failure:
+    _settle(job)
+    try:
+        return _run(command, job)
+    except OSError as error:  # The program is missing, or it wrote no output.
+        return Failure(str(error))
+
+
+def _settle(job: Job) -> None:
+    """Keeps one contender from paying for the dirty pages and evictions of the last."""
+    job.output.unlink(missing_ok=True)
+    os.sync()
+    block = bytearray(1 << 20)
+    with job.input.open("rb", buffering=0) as file:
+        while file.readinto(block):
+            pass
+
+
+def _run(command: Command, job: Job) -> Sample | Unable | Failure:
+    env = {**os.environ, "TMPDIR": str(job.temp_dir), **command.env}
+    stdout_path = job.output if command.prints_result else job.temp_dir / "stdout"
+    with stdout_path.open("wb") as stdout, TemporaryFile() as stderr:
+        start = time.perf_counter()
+        with subprocess.Popen(
+            command.argv, env=env, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+        ) as process:
+            _, status, usage = os.wait4(process.pid, 0)  # Unlike wait(), gives the peak RSS.
+            seconds = time.perf_counter() - start
+            process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            stderr.seek(0)
+            return _explain(command, process.returncode, stderr.read().decode(errors="replace"))
+    if command.seconds_pattern:
+        printed = stdout_path.read_text(errors="replace")
+        match = re.search(command.seconds_pattern, printed, re.MULTILINE)
+        if not match:
+            return Failure("did not print its seconds")
+        seconds = float(match[1])
+    return Sample(seconds, usage.ru_maxrss * 1024, _sha256(job.output))
+
+
+def _explain(command: Command, exit_code: int, errors: str) -> Unable | Failure:
+    for message, reason in command.limits.items():
+        if message in errors:
+            return Unable(reason)
+    ending = f"signal {-exit_code}" if exit_code < 0 else f"exit {exit_code}"
+    return Failure(f"{ending}: {' '.join(errors.split())[-400:] or 'no message'}")
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,55 @@
+"""Untimed work with programs and files, and the error that stops a race."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+
+class RaceError(Exception):
+    """The race cannot go on. The message is written for the user."""
+
+
+def log(message: str) -> None:
+    """Shows progress, away from standard output, which carries the report alone."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def require(program: str, purpose: str) -> None:
+    if not shutil.which(program):
+        raise RaceError(f"{program} is not on PATH; it is needed to {purpose}")
+
+
+def run(*argv: str | Path, cwd: Path | None = None, stdout: IO[bytes] | None = None) -> bytes:
+    """Returns the program's output unless it is sent to `stdout`. Raises RaceError on failure."""
+    command = shlex.join(map(str, argv))
+    try:
+        done = subprocess.run(
+            argv,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            stdout=stdout or subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    except OSError as error:
+        raise RaceError(f"running {command}: {error.strerror}") from error
+    output = done.stdout or b""
+    if done.returncode != 0:
+        details = (output + done.stderr).decode(errors="replace").rstrip()
+        raise RaceError(f"{command} exited with {done.returncode}\n{details}")
+    return output
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """Yields a name to build `path` under, so that half-made work is never taken for cached."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".staging-", dir=path.parent) as folder:
+        draft = Path(folder) / path.name
+        yield draft
+        draft.replace(path)
