@@ -1,0 +1,45 @@
+# Options, and the helpers that give our own targets their flags.
+
+include(GNUInstallDirs)
+
+option(SPILLWAY_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+set(SPILLWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+function(spillway_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wpedantic
+                         $<$<BOOL:${SPILLWAY_WARNINGS_AS_ERRORS}>:-Werror>)
+  if(SPILLWAY_SANITIZE)
+    # The vptr check needs type information that oneTBB's shared library hides.
+    set(flags -fsanitize=${SPILLWAY_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all)
+    target_compile_options(${target} PRIVATE ${flags} -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC ${flags})
+  endif()
+endfunction()
+
+# One folder of the library. It sees the headers of only those layers that it links, which keeps
+# includes pointing one way.
+function(spillway_add_layer target)
+  add_library(${target} OBJECT ${ARGN})
+  spillway_configure(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  target_include_directories(${target} PUBLIC . include)
+endfunction()
+
+function(spillway_add_program target)
+  add_executable(${target} ${ARGN})
+  spillway_configure(${target})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  if(NOT SPILLWAY_SANITIZE)
+    # Unless hwloc is linked beside jemalloc, oneTBB loads it so that it frees jemalloc's memory
+    # with glibc's free().
+    target_link_libraries(${target} PRIVATE -Wl,--push-state,--no-as-needed PkgConfig::jemalloc
+                          PkgConfig::hwloc -Wl,--pop-state)
+  endif()
+endfunction()

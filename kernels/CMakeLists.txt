@@ -1,0 +1,8 @@
+spillway_add_layer(spillway_kernels
+  combine_table.cc
+  encoding.cc
+  radix_sort.cc
+  scan.cc
+)
+# Highway and xxHash are used as headers only.
+target_include_directories(spillway_kernels SYSTEM PUBLIC ${hwy_INCLUDE_DIRS} ${xxhash_INCLUDE_DIRS})

@@ -1,0 +1,75 @@
+// Unaligned loads, stores and short copies.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace spillway::detail {
+
+static_assert(std::endian::native == std::endian::little, "Spillway needs a little-endian CPU");
+
+// Every engine buffer has this many readable and writable bytes after its end, so that short keys
+// are handled as whole words. Functions that rely on it have "padded" in their contract.
+inline constexpr std::size_t kPaddingBytes = 64;
+
+template <class T>
+T Load(const char* from) {
+  T value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+char* Store(char* to, T value) {
+  std::memcpy(to, &value, sizeof value);
+  return to + sizeof value;
+}
+
+// Converts between native and big-endian order, in either direction.
+template <class Unsigned>
+Unsigned BigEndian(Unsigned value) {
+  if constexpr (sizeof value == 1) return value;
+  if constexpr (sizeof value == 2) return __builtin_bswap16(value);
+  if constexpr (sizeof value == 4) return __builtin_bswap32(value);
+  if constexpr (sizeof value == 8) return __builtin_bswap64(value);
+}
+
+// The first min(size, 8) padded bytes as a number that sorts as they do; missing bytes are zero.
+inline std::uint64_t LoadPrefix(const char* bytes, std::size_t size) {
+  // Two shifts, because one shift by 64 is undefined.
+  const std::size_t half_bits = std::min<std::size_t>(size, 8) * 4;
+  return BigEndian(Load<std::uint64_t>(bytes)) & ~(~std::uint64_t{0} >> half_bits >> half_bits);
+}
+
+inline char* Copy(char* to, std::string_view from) {
+  if (!from.empty()) std::memcpy(to, from.data(), from.size());
+  return to + from.size();
+}
+
+// Copy between padded buffers. Touches up to 16 bytes past either end, and in exchange has no
+// branch on the length of a short string.
+inline char* CopyPadded(char* to, std::string_view from) {
+  if (from.size() > 32) return Copy(to, from);
+  const std::size_t second = std::max<std::size_t>(from.size(), 16) - 16;
+  std::memcpy(to, from.data(), 16);
+  std::memcpy(to + second, from.data() + second, 16);
+  return to + from.size();
+}
+
+// The length of the common prefix of two padded strings that agree on the first `known` bytes.
+inline std::size_t CommonPrefix(std::string_view a, std::string_view b, std::size_t known = 0) {
+  const std::size_t size = std::min(a.size(), b.size());
+  for (std::size_t at = known; at < size; at += 8) {
+    const auto difference = Load<std::uint64_t>(a.data() + at) ^ Load<std::uint64_t>(b.data() + at);
+    if (difference != 0) {
+      return std::min(size, at + static_cast<std::size_t>(std::countr_zero(difference)) / 8);
+    }
+  }
+  return size;
+}
+
+}  // namespace spillway::detail
