@@ -1,0 +1,72 @@
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include <benchmark/benchmark.h>
+
+#include "combine_table.h"
+#include "generators.h"
+#include "inputs.h"
+
+namespace spillway::bench {
+namespace {
+
+void AddCounts(const void* /*job*/, std::span<const detail::Fold> folds) {
+  for (const detail::Fold& fold : folds) {
+    detail::Store(fold.into,
+                  detail::Load<std::uint64_t>(fold.into) + detail::Load<std::uint64_t>(fold.from));
+  }
+}
+
+std::size_t CountDistinctKeys(const Records& records) {
+  std::unordered_set<std::string_view> keys;
+  for (const auto& entry : records.entries()) keys.insert(entry.Key(records.packed().data()));
+  return keys.size();
+}
+
+std::vector<std::string_view> CutIntoBatches(const Records& records) {
+  std::vector<std::string_view> batches;
+  std::vector<detail::Record> unpacked(detail::kBatchRecords);
+  for (std::string_view rest = records.packed(); !rest.empty();) {
+    const char* const begin = rest.data();
+    detail::ReadBatch(rest, unpacked);
+    batches.emplace_back(begin, rest.data());
+  }
+  return batches;
+}
+
+// The steady state: the table holds the vocabulary and is at most half full.
+void CombineTable(benchmark::State& state, std::string_view kind, std::size_t key_bytes) {
+  constexpr std::size_t kBatchBytes = detail::CombineTable::kMaxBatchBytes;
+  const Records records(kind, 32 << 20);
+  const std::vector<std::string_view> batches = CutIntoBatches(records);
+
+  detail::CombineTable table(
+      {.key_bytes = key_bytes, .value_bytes = sizeof(std::uint64_t), .fold = AddCounts},
+      kDefaultSeed);
+  const std::size_t slot_count =
+      std::bit_ceil(2 * CountDistinctKeys(records) + table.MaxRecordsIn(kBatchBytes));
+  std::vector<char> slots(slot_count * table.slot_bytes() + detail::kPaddingBytes);
+  std::vector<char> key_space(records.packed().size() + kBatchBytes + detail::kPaddingBytes);
+  table.MoveTo(slots.data(), slot_count);
+  table.AddKeySpace({key_space.data(), key_space.size() - detail::kPaddingBytes});
+
+  const auto absorb_all = [&] {
+    for (const std::string_view batch : batches) table.Absorb(batch);
+  };
+  absorb_all();
+  for ([[maybe_unused]] auto iteration : state) absorb_all();
+  state.counters["keys"] = static_cast<double>(table.size());
+  CountItems(state, records.entries().size());
+}
+BENCHMARK_CAPTURE(CombineTable, words, "zipf-words", detail::kVariableBytes);
+BENCHMARK_CAPTURE(CombineTable, integers_100, "pairs-100", sizeof(std::int64_t));
+BENCHMARK_CAPTURE(CombineTable, integers_10000, "pairs-10000", sizeof(std::int64_t));
+BENCHMARK_CAPTURE(CombineTable, integers_1000000, "pairs-1000000", sizeof(std::int64_t));
+
+}  // namespace
+}  // namespace spillway::bench
