@@ -2,8 +2,15 @@
 
 include(GNUInstallDirs)
 
+option(SPILLWAY_BUILD_PROGRAMS "Build the spillway program" ${PROJECT_IS_TOP_LEVEL})
+option(SPILLWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SPILLWAY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SPILLWAY_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SPILLWAY_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 set(SPILLWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+# The folders that make up the library.
+set(spillway_layers kernels io runtime)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

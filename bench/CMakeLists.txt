@@ -1,0 +1,22 @@
+add_library(spillway_generators STATIC generators.cc)
+spillway_configure(spillway_generators)
+target_include_directories(spillway_generators PUBLIC .)
+
+add_custom_target(spillway_benchmarks)
+
+function(spillway_add_benchmark target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  spillway_add_program(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+  add_dependencies(spillway_benchmarks ${target})
+endfunction()
+
+spillway_add_benchmark(spillway-generate SOURCES generate.cc LIBRARIES spillway_generators)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/collect.cc)
+  spillway_add_benchmark(spillway-bench-collect SOURCES collect.cc LIBRARIES spillway::spillway)
+endif()
+
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cc)
+spillway_add_benchmark(spillway-bench-kernels SOURCES ${kernel_sources}
+                       LIBRARIES spillway_generators spillway_kernels benchmark::benchmark_main)

@@ -1,0 +1,17 @@
+# `cpack` in the build folder makes one .deb with the program and the library.
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Spillway maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "The spillway program, and the static C++20 library and headers for writing new jobs.")
+
+# What the program loads is read from the program. The list is for building against the library.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "libfmt-dev, liblz4-dev, libpugixml-dev, libtbb-dev, libxxhash-dev, libzstd-dev, pkgconf")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++")
+
+include(CPack)

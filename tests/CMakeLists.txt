@@ -1,0 +1,51 @@
+# Each folder is one program made of all its .cc files, so a new test needs no line here.
+
+include(GoogleTest)
+
+# What every test gets: the library, the layers' private headers and the helpers in support/.
+add_library(spillway_test_support INTERFACE)
+target_include_directories(spillway_test_support INTERFACE . support)
+target_link_libraries(spillway_test_support INTERFACE spillway::spillway GTest::gmock TBB::tbb
+                      fmt::fmt nlohmann_json::nlohmann_json)
+foreach(layer IN LISTS spillway_layers)
+  target_include_directories(spillway_test_support INTERFACE ${PROJECT_SOURCE_DIR}/${layer}
+                             ${PROJECT_SOURCE_DIR}/${layer}/include)
+endforeach()
+
+set(libraries spillway_test_support GTest::gmock_main)
+file(GLOB helper_sources CONFIGURE_DEPENDS support/*.cc)
+if(helper_sources)
+  add_library(spillway_test_helpers STATIC ${helper_sources})
+  spillway_configure(spillway_test_helpers)
+  target_link_libraries(spillway_test_helpers PUBLIC spillway_test_support)
+  list(PREPEND libraries spillway_test_helpers)
+endif()
+
+set(suites ${spillway_layers})
+if(SPILLWAY_BUILD_PROGRAMS)
+  list(APPEND suites jobs tools)
+endif()
+
+foreach(suite IN LISTS suites)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cc)
+  if(NOT sources)
+    continue()
+  endif()
+  set(target spillway_${suite}_test)
+  add_executable(${target} ${sources})
+  spillway_configure(${target})
+  target_link_libraries(${target} PRIVATE ${libraries})
+  if(suite STREQUAL "jobs")
+    target_link_libraries(${target} PRIVATE spillway_jobs)
+  elseif(suite STREQUAL "tools")
+    add_dependencies(${target} spillway_cli)
+    target_compile_definitions(${target} PRIVATE SPILLWAY_PROGRAM="$<TARGET_FILE:spillway_cli>")
+  endif()
+  gtest_discover_tests(${target} TEST_PREFIX ${suite}. DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endforeach()
+
+# An outside project would not have the sanitizers' flags.
+if(SPILLWAY_INSTALL AND NOT SPILLWAY_SANITIZE)
+  add_subdirectory(package)
+endif()
