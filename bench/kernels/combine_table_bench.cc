@@ -30,12 +30,10 @@ std::size_t CountDistinctKeys(const Records& records) {
 
 std::vector<std::string_view> CutIntoBatches(const Records& records) {
   std::vector<std::string_view> batches;
-  std::vector<detail::Record> unpacked(detail::kBatchRecords);
-  for (std::string_view rest = records.packed(); !rest.empty();) {
-    const char* const begin = rest.data();
-    detail::ReadBatch(rest, unpacked);
-    batches.emplace_back(begin, rest.data());
-  }
+  const char* begin = records.packed().data();
+  detail::ForEachBatch(records.packed(), [&](std::span<const detail::Record> batch) {
+    begin = batches.emplace_back(begin, batch.back().value().end()).end();
+  });
   return batches;
 }
 

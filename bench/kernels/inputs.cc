@@ -21,8 +21,8 @@ Records::Records(std::string_view kind, std::size_t bytes) : buffer_(detail::kPa
     }
   } else {
     std::size_t begin = 0;
-    detail::ForEachMatch(input, '\n', '\n', [&](std::size_t end) {
-      Add(std::string_view(input).substr(begin, end - begin));
+    detail::ForEachEnd(input, '\n', '\n', [&](std::size_t end) {
+      if (begin < input.size()) Add(std::string_view(input).substr(begin, end - begin));
       begin = end + 1;
     });
   }

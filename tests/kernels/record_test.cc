@@ -70,10 +70,9 @@ TEST(Record, BatchesHoldEveryRecordOnce) {
     records.Add(key, random.TextUpTo(400));
   }
   std::vector<std::string> read;
-  std::array<Record, 7> batch;
-  for (std::string_view rest = records.bytes(); !rest.empty();) {
-    for (const Record& record : ReadBatch(rest, batch)) read.emplace_back(record.key());
-  }
+  ForEachBatch(records.bytes(), [&](std::span<const Record> batch) {
+    for (const Record& record : batch) read.emplace_back(record.key());
+  });
   EXPECT_EQ(read, keys);
 }
 

@@ -90,12 +90,12 @@ TEST_P(Scan, NeverTouchesThePageAfterTheText) {
 INSTANTIATE_TEST_SUITE_P(Target, Scan, testing::ValuesIn(SupportedScanTargets()),
                          [](const auto& target) { return std::string(target.param.name); });
 
-TEST(ForEachMatch, CarriesOnAcrossBlocks) {
+TEST(ForEachEnd, CarriesOnAcrossBlocks) {
   test::Random random;
   const std::string text = random.Text(5 * kScanBytes + 17, "abc,;");
   std::vector<std::size_t> matches;
-  ForEachMatch(text, ',', ';', [&](std::size_t at) { matches.push_back(at); });
-  EXPECT_EQ(matches, PlainMatches(text, ',', ';'));
+  ForEachEnd(text, ',', ';', [&](std::size_t at) { matches.push_back(at); });
+  EXPECT_EQ(matches, PlainMatches(text + ',', ',', ';'));
 }
 
 }  // namespace

@@ -22,12 +22,15 @@ using Positions = std::array<std::uint16_t, kScanBytes + 8>;
 // Lists where `a` or `b` occurs in the first kScanBytes of `text`, and returns how often.
 std::size_t FindEither(std::string_view text, char a, char b, Positions& positions);
 
-// Calls visit(position) for each `a` or `b` in `text`, in order.
+// Calls visit(position) for each `a` or `b` in `text`, in order, and then for the text's end.
+// There is one call site, so that a large `visit` is still inlined.
 template <class Visit>
-void ForEachMatch(std::string_view text, char a, char b, Visit&& visit) {
+void ForEachEnd(std::string_view text, char a, char b, Visit&& visit) {
   Positions positions;
-  for (std::size_t base = 0; base < text.size(); base += kScanBytes) {
-    const std::size_t count = FindEither(text.substr(base), a, b, positions);
+  for (std::size_t base = 0; base <= text.size(); base += kScanBytes) {
+    const std::string_view rest = text.substr(base);
+    std::size_t count = FindEither(rest, a, b, positions);
+    if (rest.size() < kScanBytes) positions[count++] = static_cast<std::uint16_t>(rest.size());
     for (std::size_t i = 0; i < count; ++i) visit(base + positions[i]);
   }
 }

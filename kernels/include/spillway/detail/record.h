@@ -5,6 +5,7 @@
 // If either length does not fit, the value byte is 255 and two u32 lengths follow the header.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -28,14 +29,15 @@ inline constexpr std::size_t kColumnBytes = 6;
 inline constexpr std::uint8_t kMaxSharedColumns = 254;
 inline constexpr std::uint8_t kSameKey = 255;
 
-// A view of a record in a padded buffer.
+// A view of a record in a padded buffer. It has no initialisers, so that a batch costs nothing
+// until it is filled.
 struct Record {
-  const char* key_data = nullptr;
-  const char* value_data = nullptr;
-  std::uint32_t key_bytes = 0;
-  std::uint32_t value_bytes = 0;
+  const char* key_data;
+  const char* value_data;
+  std::uint32_t key_bytes;
+  std::uint32_t value_bytes;
   // Input position (high 56 bits; zero when ties are invisible) and shared columns (low 8 bits).
-  std::uint64_t order_and_shared = 0;
+  std::uint64_t order_and_shared;
 
   std::string_view key() const { return {key_data, key_bytes}; }
   std::string_view value() const { return {value_data, value_bytes}; }
@@ -55,6 +57,13 @@ inline std::size_t HeaderBytes(std::size_t key_bytes, std::size_t value_bytes) {
 
 inline std::size_t StoredBytes(const Record& record) {
   return HeaderBytes(record.key_bytes, record.value_bytes) + record.key_bytes + record.value_bytes;
+}
+
+// Keys and values, without their headers.
+inline std::size_t PayloadBytes(std::span<const Record> records) {
+  std::size_t bytes = 0;
+  for (const Record& record : records) bytes += std::size_t{record.key_bytes} + record.value_bytes;
+  return bytes;
 }
 
 // Returns where the key goes.
@@ -90,14 +99,19 @@ inline const char* ReadRecord(const char* from, Record& record) {
 // Records travel between stages in batches of at most this many, which fit the L1 cache.
 inline constexpr std::size_t kBatchRecords = 256;
 
-// Moves as many records as fit from the front of `packed` into `batch`, and returns that part.
-inline std::span<Record> ReadBatch(std::string_view& packed, std::span<Record> batch) {
-  const char* at = packed.data();
-  const char* const end = at + packed.size();
-  std::size_t count = 0;
-  while (at != end && count != batch.size()) at = ReadRecord(at, batch[count++]);
-  packed = {at, end};
-  return batch.first(count);
+// Calls visit(std::span<Record>) for the packed records, a batch at a time. Returns their number.
+template <class Visit>
+std::size_t ForEachBatch(std::string_view packed, Visit&& visit) {
+  std::array<Record, kBatchRecords> batch;
+  const char* const end = packed.data() + packed.size();
+  std::size_t total = 0;
+  for (const char* at = packed.data(); at != end;) {
+    std::size_t count = 0;
+    while (at != end && count != batch.size()) at = ReadRecord(at, batch[count++]);
+    visit(std::span(batch).first(count));
+    total += count;
+  }
+  return total;
 }
 
 // A sorted sequence of records. Use from one thread at a time.
