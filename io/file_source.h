@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include <spillway/files.h>
+#include <spillway/framing.h>
+
+#include "split.h"
+
+namespace spillway::detail {
+
+// Lists the files now, and opens each when its turn comes.
+std::unique_ptr<SplitSource> MakeFileSource(const Files& files, FramingPtr framing);
+
+}  // namespace spillway::detail

@@ -1,0 +1,93 @@
+#include "input_file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include <spillway/error.h>
+
+#include "pages.h"
+
+namespace spillway::detail {
+namespace {
+
+// Mapping a smaller file costs more than copying it.
+constexpr std::size_t kMinMappedBytes = 256 * kKiB;
+constexpr std::size_t kComparedBytes = 256;
+
+std::string FirstBytes(const File& file, std::uint64_t listed_bytes) {
+  std::string bytes(std::min<std::uint64_t>(listed_bytes, kComparedBytes), '\0');
+  bytes.resize(file.ReadAt(bytes, 0));
+  return bytes;
+}
+
+}  // namespace
+
+File OpenListed(const ListedFile& listed) {
+  return listed.path == "-" ? File::Duplicate(STDIN_FILENO, listed.name())
+                            : File::Open(listed.path, O_RDONLY);
+}
+
+ChangeDetector::ChangeDetector(const File& file, const ListedFile& listed) : bytes_(listed.bytes) {
+  const struct stat status = file.Status();
+  if (status.st_dev != listed.device || status.st_ino != listed.inode) {
+    throw Error(ErrorCode::kBadInput, file.name() + " was replaced while the job ran");
+  }
+  first_bytes_ = FirstBytes(file, bytes_);
+}
+
+void ChangeDetector::Check(const File& file) const {
+  if (static_cast<std::uint64_t>(file.Status().st_size) < bytes_ ||
+      FirstBytes(file, bytes_) != first_bytes_) {
+    ThrowChanged(file);
+  }
+}
+
+void ChangeDetector::ThrowChanged(const File& file) {
+  throw Error(ErrorCode::kBadInput, file.name() + " shrank or was rewritten while it was read");
+}
+
+InputFile::InputFile(const ListedFile& listed, ReadMethod method)
+    : file_(OpenListed(listed)), bytes_(listed.bytes), changes_(file_, listed) {
+  if (method == ReadMethod::kMmap && bytes_ >= kMinMappedBytes) {
+    mapping_ = Mapping::TryMap(file_, bytes_);
+  }
+  // Whoever shares standard input with us expects to find it used up.
+  if (listed.path == "-") lseek(file_.descriptor(), static_cast<off_t>(bytes_), SEEK_SET);
+}
+
+std::string_view InputFile::Copy(std::uint64_t offset, std::size_t bytes,
+                                 ByteBuffer& scratch) const {
+  bytes = std::min<std::uint64_t>(bytes, bytes_ - offset);
+  scratch.Truncate(0);
+  char* const to = scratch.Reserve(bytes);
+  if (file_.ReadAt({to, bytes}, offset) != bytes) ChangeDetector::ThrowChanged(file_);
+  return {to, bytes};
+}
+
+std::string_view InputFile::View(std::uint64_t offset, std::size_t bytes,
+                                 ByteBuffer& scratch) const {
+  if (!mapping_) return Copy(offset, bytes, scratch);
+  bytes = std::min<std::uint64_t>(bytes, bytes_ - offset);
+  mapping_->Populate(offset, offset + bytes);
+  return {mapping_->data() + offset, bytes};
+}
+
+void InputFile::Release(std::uint64_t begin, std::uint64_t end) const {
+  if (mapping_) mapping_->Release(begin, end);
+}
+
+void InputFile::CheckUnchanged() const {
+  changes_.Check(file_);
+  CheckNoFault();
+}
+
+void InputFile::CheckNoFault() const {
+  if (!mapping_ || !mapping_->faulted()) return;
+  changes_.Check(file_);
+  throw Error(ErrorCode::kIo, "reading " + file_.name(), EIO);
+}
+
+}  // namespace spillway::detail

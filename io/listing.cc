@@ -1,0 +1,144 @@
+#include "listing.h"
+
+#include <fnmatch.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <memory>
+#include <set>
+#include <system_error>
+#include <utility>
+
+#include <spillway/error.h>
+
+#include "file.h"
+
+namespace spillway::detail {
+namespace {
+
+bool MatchesAny(const std::vector<std::string>& patterns, const std::string& path) {
+  const char* const name = path.c_str() + (path.rfind('/') + 1);
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    const bool has_directory = pattern.find('/') != std::string::npos;
+    return fnmatch(pattern.c_str(), has_directory ? path.c_str() : name, 0) == 0;
+  });
+}
+
+std::vector<std::string> ExpandGlob(const std::string& pattern) {
+  glob_t matches{};
+  const std::unique_ptr<glob_t, void (*)(glob_t*)> release(&matches, globfree);
+  const auto stop_at = [](const char*, int error) {
+    return error != ENOENT && error != ENOTDIR ? 1 : 0;
+  };
+  const int result = glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stop_at, &matches);
+  if (result == GLOB_NOMATCH) throw Error(ErrorCode::kIo, "no file matches " + pattern);
+  if (result != 0) ThrowSystemError("expanding", pattern);
+  std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
+  // glob() would sort by the locale.
+  std::ranges::sort(paths);
+  return paths;
+}
+
+class Lister {
+ public:
+  explicit Lister(const Files& files) : files_(files) {}
+
+  std::vector<ListedFile> List() && {
+    for (const std::string& path : files_.paths) {
+      if (path == "-") {
+        AddStandardInput();
+      } else if (path.find_first_of("*?[{") == std::string::npos ||
+                 access(path.c_str(), F_OK) == 0) {
+        Add(path, Route::kNamed);
+      } else {
+        for (const std::string& match : ExpandGlob(path)) Add(match, Route::kFound);
+      }
+    }
+    if (listed_.empty() && passed_over_any_) {
+      throw Error(ErrorCode::kUsage, "the include and exclude patterns leave no file to read");
+    }
+    return std::move(listed_);
+  }
+
+ private:
+  // A file that is named twice is read twice, as by cat.
+  enum class Route : bool { kNamed, kFound };
+
+  bool IsChosen(const std::string& path) {
+    const bool chosen = (files_.include.empty() || MatchesAny(files_.include, path)) &&
+                        !MatchesAny(files_.exclude, path);
+    passed_over_any_ |= !chosen;
+    return chosen;
+  }
+
+  void AddStandardInput() {
+    struct stat status{};
+    if (fstat(STDIN_FILENO, &status) != 0) ThrowSystemError("opening", "standard input");
+    const bool is_first =
+        std::ranges::none_of(listed_, [](auto& file) { return file.path == "-"; });
+    if (!is_first) return;
+    Append("-", status);
+    // Something has already read a part of it.
+    listed_.back().is_stream |= lseek(STDIN_FILENO, 0, SEEK_CUR) != 0;
+  }
+
+  void Add(const std::string& path, Route route) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0) {
+      const int errno_value = errno;
+      if (route == Route::kFound && !IsChosen(path)) return;
+      throw Error(ErrorCode::kIo, "opening " + path, errno_value);
+    }
+    const std::pair identity(status.st_dev, status.st_ino);
+    if (S_ISDIR(status.st_mode)) {
+      // This also ends loops of symbolic links.
+      if (found_.insert(identity).second) AddDirectory(path);
+    } else if (route == Route::kNamed) {
+      if (found_.contains(identity) || !IsChosen(path)) return;
+      named_.insert(identity);
+      Append(path, status);
+    } else if (S_ISREG(status.st_mode) && IsChosen(path)) {
+      if (!named_.contains(identity) && found_.insert(identity).second) Append(path, status);
+    }
+  }
+
+  void AddDirectory(const std::string& path) {
+    std::vector<std::string> entries;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end;
+         entry.increment(error)) {
+      const char first = entry->path().filename().native().front();
+      if (first != '.' && first != '_') entries.push_back(entry->path());
+    }
+    if (error) throw Error(ErrorCode::kIo, "listing " + path, error.value());
+    std::ranges::sort(entries);
+    for (const std::string& entry : entries) Add(entry, Route::kFound);
+  }
+
+  void Append(const std::string& path, const struct stat& status) {
+    // Files in /proc and /sys occupy no blocks, and their sizes mean nothing.
+    const bool is_stream =
+        !S_ISREG(status.st_mode) || (status.st_blocks == 0 && status.st_size <= getpagesize());
+    listed_.push_back({.path = path,
+                       .is_stream = is_stream,
+                       .bytes = is_stream ? 0 : static_cast<std::uint64_t>(status.st_size),
+                       .device = status.st_dev,
+                       .inode = status.st_ino});
+  }
+
+  const Files& files_;
+  std::vector<ListedFile> listed_;
+  std::set<std::pair<dev_t, ino_t>> named_;
+  std::set<std::pair<dev_t, ino_t>> found_;
+  bool passed_over_any_ = false;
+};
+
+}  // namespace
+
+std::vector<ListedFile> ListFiles(const Files& files) { return Lister(files).List(); }
+
+}  // namespace spillway::detail

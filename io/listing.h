@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <spillway/files.h>
+
+namespace spillway::detail {
+
+// An input as it was when the job started. A file that grows is read to this size.
+struct ListedFile {
+  std::string path;        // "-" is standard input.
+  bool is_stream = false;  // It must be read front to back, to whatever end it has.
+  std::uint64_t bytes = 0;
+  dev_t device = 0;
+  ino_t inode = 0;
+
+  std::string name() const { return path == "-" ? "standard input" : path; }
+};
+
+// The files in input order. Throws Error for a path or glob that leads nowhere.
+std::vector<ListedFile> ListFiles(const Files& files);
+
+}  // namespace spillway::detail

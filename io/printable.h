@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace spillway::detail {
+
+// `text` with control characters written as \xNN, so that it stays text on a terminal.
+std::string Printable(std::string_view text);
+
+// Like "512 B" or "1.5 GiB".
+std::string PrintableSize(std::uint64_t bytes);
+
+}  // namespace spillway::detail
