@@ -7,20 +7,11 @@ include(cmake/Dependencies.cmake)
 
 set(folders ${spillway_layers})
 if(SPILLWAY_BUILD_PROGRAMS)
-  list(APPEND folders jobs examples tools)
+  list(APPEND folders jobs tools)
 endif()
 foreach(folder IN LISTS folders)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
-
-# Stands in for the library until runtime/ defines it.
-if(NOT TARGET spillway)
-  add_library(spillway STATIC $<TARGET_OBJECTS:spillway_kernels>)
-  add_library(spillway::spillway ALIAS spillway)
-  spillway_configure(spillway)
-endif()
 
 if(SPILLWAY_BUILD_BENCHMARKS)
   add_subdirectory(bench)

@@ -1,0 +1,186 @@
+#include "collector.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
+#include <spillway/error.h>
+
+namespace spillway::detail {
+namespace {
+
+constexpr std::size_t kRingGrowthFactor = 8;
+using Partitions = std::array<std::uint32_t, kBatchRecords>;
+
+}  // namespace
+
+Collector::Collector(JobState& job, std::size_t slot, std::function<void()> announce)
+    : job_(job),
+      announce_(std::move(announce)),
+      partitions_first_(job.plan.uses_table && job.plan.partitions > 1 &&
+                        job.ops.partition_needs_value),
+      ring_(job.plan.first_ring_bytes, job.session.options.spill_percent),
+      sorter_(job, slot) {
+  if (job.plan.uses_table) {
+    combiner_.emplace(job, partitions_first_ ? kVariableBytes : job.ops.key_bytes,
+                      [this](std::string_view packed) { AddDrained(packed); });
+  }
+}
+
+std::size_t Collector::Add(std::string_view packed, Counters& counters) {
+  if (combiner_ && !partitions_first_) {
+    if (const std::optional<std::size_t> records = combiner_->Absorb(packed)) {
+      counters.map_output_bytes += packed.size() - *records * HeaderBytes(0, job_.ops.value_bytes);
+      return *records;
+    }
+  }
+  return ForEachBatch(packed, [&](std::span<const Record> batch) {
+    counters.map_output_bytes += PayloadBytes(batch);
+    if (partitions_first_) {
+      CombineWithPartitions(batch);
+    } else if (job_.ops.extend_keys != nullptr) {
+      rewritten_.Truncate(0);
+      job_.ops.extend_keys(job_.ops.job, batch, rewritten_);
+      ForEachBatch(rewritten_.view(),
+                   [&](std::span<const Record> extended) { PartitionAndAppend(extended); });
+    } else {
+      PartitionAndAppend(batch);
+    }
+  });
+}
+
+// The partition depends on the value, which combining would change.
+void Collector::CombineWithPartitions(std::span<const Record> batch) {
+  Partitions partitions;
+  Partition(batch, partitions.data());
+  rewritten_.Truncate(0);
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const std::size_t key_bytes = batch[i].key_bytes + sizeof partitions[i];
+    char* to = rewritten_.Reserve(kLongHeaderBytes + key_bytes + batch[i].value_bytes);
+    to = CopyPadded(WriteHeader(to, key_bytes, batch[i].value_bytes), batch[i].key());
+    rewritten_.SetEnd(CopyPadded(Store(to, partitions[i]), batch[i].value()));
+  }
+  if (!combiner_->Absorb(rewritten_.view())) Append(batch, partitions.data());
+}
+
+void Collector::AddDrained(std::string_view packed) {
+  ForEachBatch(packed, [&](std::span<Record> batch) {
+    if (!partitions_first_) return PartitionAndAppend(batch);
+    Partitions partitions;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      batch[i].key_bytes -= sizeof partitions[i];
+      partitions[i] = Load<std::uint32_t>(batch[i].key_data + batch[i].key_bytes);
+    }
+    drained_.Truncate(0);
+    PackRecords(batch, drained_);
+    ForEachBatch(drained_.view(),
+                 [&](std::span<const Record> plain) { Append(plain, partitions.data()); });
+  });
+}
+
+void Collector::PartitionAndAppend(std::span<const Record> batch) {
+  if (job_.plan.partitions == 1) return Append(batch, nullptr);
+  Partitions partitions;
+  Partition(batch, partitions.data());
+  Append(batch, partitions.data());
+}
+
+void Collector::Partition(std::span<const Record> batch, std::uint32_t* partitions) const {
+  job_.ops.partition(job_.ops.job, batch, job_.session.options.partitioner, job_.plan.partitions,
+                     partitions);
+}
+
+void Collector::Append(std::span<const Record> batch, const std::uint32_t* partitions) {
+  while (!batch.empty()) {
+    std::size_t taken = ring_.Append(batch, partitions, order_);
+    const bool is_stuck = taken == 0;
+    if (!is_stuck && !ring_.reached_threshold()) {
+      // Room remains.
+    } else if (ring_.capacity_bytes() < job_.plan.ring_bytes) {
+      EmptyRing();
+      ring_.Resize(std::min(job_.plan.ring_bytes, ring_.capacity_bytes() * kRingGrowthFactor));
+    } else if (is_stuck && !ring_.CouldHold(batch.front())) {
+      FinishPublished();
+      NextOrder();
+      Record alone = batch.front();
+      alone.set_order(job_.plan.run_format.has_order ? order_ : 0);
+      Keep(sorter_.StoreAlone(alone, partitions != nullptr ? *partitions : 0));
+      NextOrder();
+      taken = 1;
+    } else if (!ring_.Settle()) {
+      if (is_stuck) FinishPublished();
+    } else if (ring_.has_records()) {
+      Publish();
+      announce_();
+    }
+    batch = batch.subspan(taken);
+    if (partitions != nullptr) partitions += taken;
+  }
+}
+
+void Collector::Publish() {
+  ring_.Publish();
+  NextOrder();
+}
+
+void Collector::NextOrder() {
+  if (!job_.plan.run_format.has_order) return;
+  if (++order_ % (std::uint64_t{1} << kRegionBits) == 0) {
+    throw Error(ErrorCode::kLimit,
+                "one split filled the sort buffer a million times; use smaller "
+                "splits or a larger buffer");
+  }
+}
+
+void Collector::SortPublished() {
+  const Region* const region = ring_.TryTake();
+  if (region == nullptr) return;
+  const auto release = [](Ring* ring) { ring->Release(); };
+  const std::unique_ptr<Ring, decltype(release)> release_at_end(&ring_);
+  // The failure has to be known before the owner can go on without these records.
+  job_.session.Guard([&] { Keep(sorter_.Sort(*region)); });
+}
+
+// Waits only for a region that a running thread has taken.
+void Collector::FinishPublished() {
+  SortPublished();
+  while (!ring_.Settle()) ring_.AwaitRelease();
+  job_.session.cancellation.Check();
+}
+
+void Collector::EmptyRing() {
+  FinishPublished();
+  if (!ring_.has_records()) return;
+  Publish();
+  FinishPublished();
+}
+
+void Collector::Keep(StoredRun run) {
+  if (run.run.records == 0) return;
+  if (job_.plan.isolates_tasks) {
+    uncommitted_.push_back(std::move(run));
+  } else {
+    job_.runs.Add(std::move(run));
+  }
+}
+
+void Collector::Seal() {
+  if (combiner_) combiner_->Drain();
+  EmptyRing();
+  for (StoredRun& run : std::exchange(uncommitted_, {})) job_.runs.Add(std::move(run));
+}
+
+void Collector::Discard() {
+  if (combiner_) combiner_->Discard();
+  FinishPublished();
+  ring_.Discard();
+  for (const StoredRun& stored : std::exchange(uncommitted_, {})) stored.run.DiscardExtents();
+}
+
+void Collector::AddCountersTo(Counters& total) const {
+  total.Add(sorter_.counters());
+  if (combiner_) total.Add(combiner_->counters());
+}
+
+}  // namespace spillway::detail

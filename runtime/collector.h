@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <spillway/byte_buffer.h>
+#include <spillway/detail/record.h>
+
+#include "adaptive_combiner.h"
+#include "counters.h"
+#include "job_state.h"
+#include "region_sorter.h"
+#include "ring.h"
+#include "run_store.h"
+
+namespace spillway::detail {
+
+// One worker slot's path from emits to runs: combine table, ring, sort. Apart from SortPublished,
+// use it from one thread at a time.
+class Collector {
+ public:
+  // A record's order is its split's number, then how many regions that split has filled.
+  static constexpr int kRegionBits = 20;
+  static constexpr std::uint64_t kSplitNumbers = std::uint64_t{1} << (56 - kRegionBits);
+
+  // `announce` offers a newly published region to other threads.
+  Collector(JobState& job, std::size_t slot, std::function<void()> announce);
+
+  void BeginSplit(std::uint64_t number) { order_ = number << kRegionBits; }
+  // Takes a mapper's packed records and returns their number. Adds their size to `counters`.
+  std::size_t Add(std::string_view packed, Counters& counters);
+
+  // Turns all that was added into runs, and hands them to the job.
+  void Seal();
+  // Under task isolation, forgets all that was added since the last Seal.
+  void Discard();
+
+  // Sorts the published region, unless another thread has taken it. Any thread may call this.
+  void SortPublished();
+
+  void AddCountersTo(Counters& total) const;
+
+ private:
+  void CombineWithPartitions(std::span<const Record> batch);
+  void AddDrained(std::string_view packed);
+  void PartitionAndAppend(std::span<const Record> batch);
+  void Partition(std::span<const Record> batch, std::uint32_t* partitions) const;
+  void Append(std::span<const Record> batch, const std::uint32_t* partitions);
+  void Publish();
+  void FinishPublished();
+  void EmptyRing();
+  void NextOrder();
+  void Keep(StoredRun run);
+
+  JobState& job_;
+  std::function<void()> announce_;
+  // The table then tells entries apart by a partition after the key.
+  bool partitions_first_;
+  Ring ring_;
+  RegionSorter sorter_;
+  std::optional<AdaptiveCombiner> combiner_;
+  std::uint64_t order_ = 0;
+  ByteBuffer rewritten_;
+  ByteBuffer drained_;
+  std::vector<StoredRun> uncommitted_;
+};
+
+}  // namespace spillway::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <spillway/byte_buffer.h>
+#include <spillway/detail/engine.h>
+
+#include "counters.h"
+#include "padded_string.h"
+
+namespace spillway::detail {
+
+// The combiner pass: leaves one record for each key of a sorted stream.
+class CombinedStream final : public RecordStream {
+ public:
+  CombinedStream(RecordStream& source, const JobOps& job, std::size_t max_record_bytes,
+                 Counters& counters)
+      : source_(source), job_(job), max_record_bytes_(max_record_bytes), counters_(counters) {}
+
+  std::span<Record> NextBatch() override;
+
+ private:
+  std::size_t Combine();
+
+  RecordStream& source_;
+  const JobOps& job_;
+  std::size_t max_record_bytes_;
+  Counters& counters_;
+  std::vector<Record> batch_;
+  ByteBuffer values_;
+
+  // The last key of a batch may go on in the next. Two copies, as the earlier may still be in use.
+  std::optional<Record> held_;
+  std::array<PaddedString, 2> held_keys_;
+  std::array<PaddedString, 2> held_values_;
+  std::size_t held_side_ = 0;
+  bool source_ended_ = false;
+};
+
+}  // namespace spillway::detail

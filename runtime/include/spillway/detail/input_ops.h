@@ -1,0 +1,128 @@
+// Wraps each kind of input, with its mapper, for the engine. The results refer to their arguments.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <ranges>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <spillway/detail/engine.h>
+#include <spillway/detail/task_loops.h>
+#include <spillway/inputs.h>
+
+namespace spillway::detail {
+
+// Calls visit(key, value, offset) for each of the packed records.
+template <class K, class V, class Visit>
+void ForEachPacked(std::string_view packed, Visit&& visit) {
+  for (const char* at = packed.data(); at != packed.data() + packed.size();) {
+    Record record;
+    const auto offset = static_cast<std::size_t>(at - packed.data());
+    at = ReadRecord(at, record);
+    visit(std::move(*DecodedKey<K>(record.key())), std::move(*DecodedValue<V>(record.value())),
+          offset);
+  }
+}
+
+// The output of an earlier job.
+template <class K, class V>
+struct UpstreamInput {
+  using Record = std::pair<K, V>;
+
+  UpstreamSpec run;
+
+  template <class MapRecord>
+  static void Parse(const Block& block, MapRecord&& map) {
+    ForEachPacked<K, V>(block.bytes, [&](K&& key, V&& value, std::size_t offset) {
+      map(Record(std::move(key), std::move(value)), block.offset + offset);
+    });
+  }
+};
+
+template <class Range>
+class RangeReader {
+ public:
+  using Record = std::ranges::range_value_t<const Range>;
+
+  explicit RangeReader(const Range& range) {
+    if constexpr (std::ranges::random_access_range<const Range>) {
+      size_ = static_cast<std::uint64_t>(std::ranges::distance(range));
+      landmarks_.push_back(std::ranges::begin(range));
+    } else {
+      for (auto at = std::ranges::begin(range); at != std::ranges::end(range); ++at, ++size_) {
+        if (size_ % kStride == 0) landmarks_.push_back(at);
+      }
+    }
+  }
+
+  RangeSpec spec() const { return {size_, sizeof(Record)}; }
+
+  template <class MapRecord>
+  void Parse(const Block& block, MapRecord&& map) const {
+    auto at = landmarks_[block.offset / kStride];
+    at = std::ranges::next(at,
+                           static_cast<std::iter_difference_t<Iterator>>(block.offset % kStride));
+    const std::uint64_t end = block.offset + block.elements;
+    for (std::uint64_t index = block.offset; index != end; ++index, ++at) {
+      if constexpr (std::contiguous_iterator<Iterator>) {
+        // The hardware prefetcher stops at page boundaries.
+        const auto address = reinterpret_cast<std::uintptr_t>(std::to_address(at));
+        __builtin_prefetch(reinterpret_cast<const void*>(address + 4096), 0, 2);
+      }
+      map(*at, index);
+    }
+  }
+
+ private:
+  using Iterator = std::ranges::iterator_t<const Range>;
+  // A list or a map can be entered only where an iterator was kept.
+  static constexpr std::uint64_t kStride =
+      std::random_access_iterator<Iterator> ? UINT64_MAX : 1024;
+
+  std::uint64_t size_ = 0;
+  std::vector<Iterator> landmarks_;
+};
+
+template <class K, class V, class Spec, class Reader, class Mapper>
+void AddReader(std::vector<MapInput>& inputs, Spec spec, Reader reader, const Mapper& mapper) {
+  constexpr bool kFits =
+      std::is_invocable_v<Mapper&, const typename Reader::Record&, Emitter<K, V>&>;
+  static_assert(kFits,
+                "spillway: a mapper is called as mapper(const Record& record, auto& emit), "
+                "and a line's Record is std::string_view");
+  if constexpr (kFits) {
+    inputs.push_back({std::move(spec), [reader = std::move(reader), &mapper](Task& task) {
+                        TaskLoops::MapSplit<K, V>(reader, mapper, task);
+                      }});
+  }
+}
+
+template <class K, class V, class Input, class Mapper>
+void AddInput(std::vector<MapInput>& inputs, const Input& input, const Mapper& mapper) {
+  if constexpr (kIsInstance<Input, SeveralInputs>) {
+    std::apply([&](const auto&... each) { (AddInput<K, V>(inputs, each, mapper), ...); },
+               input.inputs);
+  } else if constexpr (kIsInstance<Input, MappedInput>) {
+    AddInput<K, V>(inputs, input.input, input.mapper);
+  } else if constexpr (kIsInstance<Input, FileInput>) {
+    AddReader<K, V>(inputs, FileSpec{input.files, input.format.framing()}, input.format, mapper);
+  } else if constexpr (kIsInstance<Input, UpstreamInput>) {
+    AddReader<K, V>(inputs, input.run, input, mapper);
+  } else if constexpr (std::ranges::forward_range<const Input> &&
+                       !std::constructible_from<std::filesystem::path, const Input&>) {
+    RangeReader<Input> reader(input);
+    const RangeSpec spec = reader.spec();
+    AddReader<K, V>(inputs, spec, std::move(reader), mapper);
+  } else {
+    static_assert(sizeof(Input) == 0,
+                  "spillway: an input is Read(paths), a range that can be "
+                  "walked more than once, or Inputs(...)");
+  }
+}
+
+}  // namespace spillway::detail

@@ -1,0 +1,176 @@
+// Describes a job. Each step returns a new job, so steps chain:
+//
+//   Map<K, V>(mapper).Combine(std::plus{}).Reduce(reducer)
+//
+// All threads share the functions given here, and call them as const. The exception is a mapper
+// or reducer with state (a Setup, a Cleanup or a non-const call operator): each task gets a copy.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include <spillway/detail/shapes.h>
+#include <spillway/emitter.h>
+#include <spillway/values.h>
+
+namespace spillway {
+namespace detail {
+
+struct Absent {};
+template <class T>
+concept Present = !std::same_as<T, Absent>;
+
+// The steps of a job, by their place in its tuple.
+enum Step : std::size_t { kMapper, kCombiner, kReducer, kPartitioner, kLess, kGroup, kValueOrder };
+
+// In the reducer's place, for a job without a reduce side.
+struct NoShuffle {};
+
+template <class F, class K, class V, class OutK, class OutV>
+concept ReducerOf = std::is_invocable_v<F&, const K&, Values<K, V>&, Emitter<OutK, OutV>&>;
+
+template <class F, class V>
+concept CombinerOf = std::is_invocable_v<const F&, Owned<V>&, const Owned<V>&>;
+
+template <class F, class T>
+using Projection = std::remove_cvref_t<std::invoke_result_t<const F&, const T&>>;
+
+struct EmitPair {
+  template <class Pair, class Emit>
+    requires(std::tuple_size<Pair>::value == 2)
+  void operator()(const Pair& pair, Emit& emit) const {
+    emit(std::get<0>(pair), std::get<1>(pair));
+  }
+};
+
+}  // namespace detail
+
+// Two jobs, of which the second maps the first one's output as std::pair<key, value>.
+template <class First, class Second>
+struct Chain {
+  using OutputKey = typename Second::OutputKey;
+  using OutputValue = typename Second::OutputValue;
+
+  template <class Next>
+  Chain<Chain, Next> Then(Next next) const {
+    return {*this, std::move(next)};
+  }
+
+  First first;
+  Second second;
+};
+
+template <class K, class V, class OutK, class OutV, class... Steps>
+class Job {
+ public:
+  using Key = K;
+  using Value = V;
+  using OutputKey = OutK;
+  using OutputValue = OutV;
+
+  template <detail::Step kStep>
+  using StepType = std::tuple_element_t<kStep, std::tuple<Steps...>>;
+
+  explicit Job(Steps... steps) : steps_(std::move(steps)...) {}
+
+  template <detail::Step kStep>
+  const StepType<kStep>& step() const {
+    return std::get<kStep>(steps_);
+  }
+
+  // Merges values of one key as early as possible, so it must be associative and commutative.
+  // `V(V, V)` or `void(V& into, const V&)`, after which a reducer sees one value per key; or,
+  // more slowly, a reducer that emits the key it is given.
+  template <class F>
+  auto Combine(F combiner) const {
+    static_assert(detail::CombinerOf<F, V> || detail::ReducerOf<F, K, V, K, V>,
+                  "spillway: a combiner is V(V, V), void(V& into, const V&) or a reducer");
+    return With<detail::kCombiner>(std::move(combiner));
+  }
+
+  // `reducer(key, values, emit)` is called once per key, in key order, with the values in input
+  // order. Without a reducer, every record is written.
+  template <class NewKey = K, class NewValue = V, class F>
+  auto Reduce(F reducer) const {
+    static_assert(detail::Encodable<NewKey> && detail::Encodable<NewValue>,
+                  "spillway: unsupported output type; does a struct lack SPILLWAY_FIELDS?");
+    static_assert(
+        detail::ReducerOf<F, K, V, NewKey, NewValue>,
+        "spillway: a reducer is called as reducer(const K& key, auto& values, auto& emit)");
+    return With<detail::kReducer, NewKey, NewValue>(std::move(reducer));
+  }
+
+  // Writes what the mapper emits, in input order.
+  auto MapOnly() const { return With<detail::kReducer, K, V>(detail::NoShuffle()); }
+
+  // `partitioner(key, count)` or `partitioner(key, value, count)` returns 0 to count - 1.
+  template <class F>
+  auto PartitionBy(F partitioner) const {
+    static_assert(std::is_invocable_r_v<int, const F&, const K&, int> ||
+                      std::is_invocable_r_v<int, const F&, const K&, const V&, int>,
+                  "spillway: a partitioner is int(key, int count) or int(key, value, int count)");
+    return With<detail::kPartitioner>(std::move(partitioner));
+  }
+
+  // Orders keys by `less(a, b)`; keys of which neither is less are one key. A key whose own order
+  // is the right one (see Descending) sorts several times faster.
+  template <class F>
+  auto SortKeysBy(F less) const {
+    static_assert(std::is_invocable_r_v<bool, const F&, const K&, const K&>,
+                  "spillway: a comparator is bool(const K&, const K&)");
+    return With<detail::kLess>(std::move(less));
+  }
+
+  // Keys with equal `group(key)`, which must sort next to each other, share a partition and a
+  // reduce call.
+  template <class F>
+  auto GroupBy(F group) const {
+    static_assert(std::is_invocable_v<const F&, const K&>,
+                  "spillway: GroupBy takes a function from a key to its group");
+    return With<detail::kGroup>(std::move(group));
+  }
+
+  // Each key's values arrive in the order of `sort_key(value)`, which returns any key type.
+  template <class F>
+  auto SortValuesBy(F sort_key) const {
+    static_assert(std::is_invocable_v<const F&, const V&>,
+                  "spillway: SortValuesBy takes a function from a value to its sort key");
+    return With<detail::kValueOrder>(std::move(sort_key));
+  }
+
+  // Feeds this job's output to `next`, with no text in between and under one budget.
+  template <class Next>
+  Chain<Job, Next> Then(Next next) const {
+    return {*this, std::move(next)};
+  }
+
+ private:
+  template <detail::Step kStep, class NewKey = OutK, class NewValue = OutV, class F>
+  auto With(F replacement) const {
+    static_assert(!detail::Present<StepType<kStep>>, "spillway: the job already has this step");
+    return [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
+      return Job<K, V, NewKey, NewValue, std::conditional_t<kIndex == kStep, F, Steps>...>(
+          std::get < kIndex == kStep > (std::tie(std::get<kIndex>(steps_), replacement))...);
+    }(std::index_sequence_for<Steps...>());
+  }
+
+  std::tuple<Steps...> steps_;
+};
+
+// `mapper(record, emit)` is called for each input record, whose views last for that call. Without
+// one, each record must be a pair, which is emitted as it is.
+template <class K, class V = Nothing, class F = detail::EmitPair>
+auto Map(F mapper = {}) {
+  static_assert(detail::EncodableKey<K>,
+                "spillway: unsupported key type; does a struct lack SPILLWAY_FIELDS?");
+  static_assert(detail::Encodable<V>,
+                "spillway: unsupported value type; does a struct lack SPILLWAY_FIELDS?");
+  using detail::Absent;
+  return Job<K, V, K, V, F, Absent, Absent, Absent, Absent, Absent, Absent>(std::move(mapper), {},
+                                                                            {}, {}, {}, {}, {});
+}
+
+}  // namespace spillway

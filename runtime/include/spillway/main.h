@@ -1,0 +1,61 @@
+// Turns a job into a program with the common flags, a progress display and exit codes. Unlike the
+// rest of the library, this prints and handles signals.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <spillway/files.h>
+#include <spillway/options.h>
+#include <spillway/run.h>
+#include <spillway/sink.h>
+#include <spillway/stats.h>
+#include <spillway/text.h>
+
+namespace spillway {
+
+// A flag of the program's own, such as {"-u,--unique", "Drop repeated lines", &unique}.
+struct Flag {
+  std::string names;
+  std::string help;
+  std::variant<bool*, std::int64_t*, std::string*, std::vector<std::string>*> value;
+  bool required = false;
+};
+
+struct Program {
+  std::string name = {};  // By default, as it was started.
+  std::string description = {};
+  std::string examples = {};  // Shown at the end of --help.
+  std::vector<Flag> flags = {};
+  Options defaults = {};
+  bool reads_input = true;
+};
+
+// What the command line asked for.
+struct Command {
+  Files input;
+  SinkPtr sink;
+  TextFormat text_format;
+  Options options;
+};
+
+// Parses the command line, calls `run`, and returns the exit code: 0 for success, 1 for failure
+// and 2 for wrong usage. After SIGINT, SIGTERM or SIGHUP it cleans up and dies by that signal.
+int Main(const Program& program, int argc, char** argv,
+         const std::function<Stats(const Command&)>& run);
+
+// The same for a job that reads lines and writes text.
+template <class J>
+int Main(const J& job, int argc, char** argv, const Program& program = {})
+  requires requires { typename J::OutputKey; }
+{
+  return Main(program, argc, argv, [&](const Command& command) {
+    return Run(job, Read(command.input), Formatted(command.sink, command.text_format),
+               command.options);
+  });
+}
+
+}  // namespace spillway

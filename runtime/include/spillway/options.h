@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include <spillway/files.h>
+#include <spillway/settings.h>
+
+namespace spillway {
+
+// How keys are shared out among reducers, unless the job has a partitioner of its own.
+enum class Partitioner : std::uint8_t {
+  kHash,    // xxHash of the key.
+  kRange,   // Sampled key ranges, so that the parts are in order.
+  kHadoop,  // Hadoop's HashPartitioner.
+};
+
+enum class Spill : std::uint8_t {
+  kAuto,    // Runs go to disk when the budget is used up.
+  kAlways,  // Every run goes to disk.
+};
+
+enum class Phase : std::uint8_t { kMap, kMerge, kReduce };
+
+struct Progress {
+  Phase phase = Phase::kMap;
+  std::uint64_t done_bytes = 0;   // In this phase.
+  std::uint64_t total_bytes = 0;  // Zero if unknown.
+  bool writes_output = false;     // Whether this phase does.
+};
+
+// A size or count of zero is chosen for the machine and the input. Only `reducers`, `partitioner`,
+// `max_skipped_records` and `settings` can change a job's result.
+struct Options {
+  // A ceiling: each phase runs as many as the budget can feed.
+  int threads = 0;
+  // At least 48 MiB. Jobs that set none share half of the available memory.
+  std::uint64_t memory_bytes = 0;
+  // By default $TMPDIR, or else /var/tmp.
+  std::string temp_dir = {};
+
+  int reducers = 1;
+  Partitioner partitioner = Partitioner::kHash;
+
+  // Each thread's ring (io.sort.mb), and how full it gets before it is sorted.
+  std::uint64_t ring_bytes = 0;
+  double spill_percent = 0.80;
+  // The most disk runs merged at once (io.sort.factor).
+  int sort_factor = 0;
+  std::uint64_t split_bytes = 0;
+  // The unit in which runs are indexed, checksummed and compressed.
+  std::uint64_t run_block_bytes = 0;
+  Spill spill = Spill::kAuto;
+  SpillCodec spill_codec = SpillCodec::kNone;
+  ReadMethod read = ReadMethod::kMmap;
+
+  // A task's output counts only once the task has succeeded. Implied by max_attempts > 1.
+  bool isolate_tasks = false;
+  // How often a task whose code throws is tried.
+  int max_attempts = 1;
+  // How many input records may make the mapper throw. Each is skipped with all that it emitted.
+  std::uint64_t max_skipped_records = 0;
+
+  // The job's own, for Context::Setting.
+  Settings settings = {};
+
+  std::stop_token stop_token = {};
+  // Called at the start of each phase and then up to ten times a second, from the job's threads
+  // but never from two at once.
+  std::function<void(const Progress&)> on_progress = {};
+};
+
+}  // namespace spillway

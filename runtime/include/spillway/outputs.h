@@ -1,0 +1,46 @@
+// Where a job can write. A sink alone (sink.h) takes text; the rest is here.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include <spillway/sink.h>
+
+namespace spillway {
+
+template <class Format>
+struct FormattedOutput {
+  SinkPtr sink;
+  Format format;
+};
+
+// `format(key, value, ByteBuffer&)` appends one record's bytes. All threads call it, as const.
+template <class Format>
+FormattedOutput<Format> Formatted(SinkPtr sink, Format format) {
+  return {std::move(sink), std::move(format)};
+}
+
+template <class F>
+struct CallbackOutput {
+  F callback;
+};
+
+// `callback(key, value)` sees the records in order, one at a time. Views last for one call.
+template <class F>
+CallbackOutput<F> Callback(F callback) {
+  return {std::move(callback)};
+}
+
+template <class K, class V>
+struct VectorOutput {
+  std::vector<std::pair<K, V>>* records;
+};
+
+// Appends to `records`, whose types are the job's with std::string for std::string_view. If the
+// job fails, the vector is left as it was.
+template <class K, class V>
+VectorOutput<K, V> Into(std::vector<std::pair<K, V>>& records) {
+  return {&records};
+}
+
+}  // namespace spillway

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include <spillway/detail/engine.h>
+
+#include "map_plan.h"
+#include "range_sampler.h"
+#include "run_store.h"
+#include "session.h"
+#include "split.h"
+
+namespace spillway::detail {
+
+// What the map side and the reduce side of one job share.
+struct JobState {
+  JobState(const JobOps& job, Session& of_session, InputSize input)
+      : ops(job), session(of_session), plan(PlanMap(job, session, input)), runs(session, plan) {
+    const auto reducers = static_cast<std::uint32_t>(session.options.reducers);
+    if (reducers > plan.partitions && !job.map_only) sampler.emplace(job.order, reducers);
+  }
+
+  const JobOps ops;
+  Session& session;
+  const MapPlan plan;
+  RunStore runs;
+  std::optional<RangeSampler> sampler;  // Under the range partitioner.
+};
+
+}  // namespace spillway::detail

@@ -1,0 +1,97 @@
+#include "machine.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tbb/info.h>
+
+namespace spillway::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The number that follows `label` in a file, or that starts the file. Nothing for "max" and -1.
+std::optional<std::int64_t> ReadNumber(const fs::path& path, std::string_view label = {}) {
+  std::ifstream file(path);
+  for (std::string word; word != label && file >> word;) {
+  }
+  std::int64_t number = 0;
+  return file >> number && number >= 0 ? std::optional(number) : std::nullopt;
+}
+
+// The directories of our cgroup and its ancestors, in version 2 and in version 1's `controller`.
+std::vector<fs::path> CgroupDirectories(const std::string& controller) {
+  std::vector<fs::path> directories;
+  std::ifstream file("/proc/self/cgroup");
+  for (std::string id, controllers, path; std::getline(file, id, ':') &&
+                                          std::getline(file, controllers, ':') &&
+                                          std::getline(file, path);) {
+    const bool has_controller =
+        ("," + controllers + ",").find("," + controller + ",") != std::string::npos;
+    if (!controllers.empty() && !has_controller) continue;
+    directories.push_back(fs::path("/sys/fs/cgroup") / controllers);
+    for (const fs::path& name : fs::path(path).relative_path()) {
+      directories.push_back(directories.back() / name);
+    }
+  }
+  return directories;
+}
+
+int FindUsableCores() {
+  std::int64_t cores = tbb::info::default_concurrency();
+  for (const fs::path& directory : CgroupDirectories("cpu")) {
+    auto quota = ReadNumber(directory / "cpu.max");
+    auto period = quota ? ReadNumber(directory / "cpu.max", std::to_string(*quota)) : std::nullopt;
+    if (!quota) quota = ReadNumber(directory / "cpu.cfs_quota_us");
+    if (quota && !period) period = ReadNumber(directory / "cpu.cfs_period_us");
+    if (quota && period > 0) cores = std::min(cores, (*quota + *period - 1) / *period);
+  }
+  return static_cast<int>(std::max<std::int64_t>(cores, 1));
+}
+
+std::uint64_t FindAvailableMemoryBytes() {
+  const auto available_kib = ReadNumber("/proc/meminfo", "MemAvailable:");
+  std::int64_t bytes =
+      available_kib ? *available_kib * 1024 : sysconf(_SC_PHYS_PAGES) * getpagesize();
+  for (const fs::path& directory : CgroupDirectories("memory")) {
+    auto limit = ReadNumber(directory / "memory.max");
+    if (!limit) limit = ReadNumber(directory / "memory.limit_in_bytes");
+    if (!limit || *limit > std::numeric_limits<std::int64_t>::max() / 2) continue;
+    // The page cache gives way, so only anonymous memory counts as used.
+    auto used = ReadNumber(directory / "memory.stat", "anon");
+    if (!used) used = ReadNumber(directory / "memory.stat", "total_rss");
+    bytes = std::min(bytes, *limit - used.value_or(0));
+  }
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(bytes, 0));
+}
+
+}  // namespace
+
+int UsableCores() {
+  static const int cores = FindUsableCores();
+  return cores;
+}
+
+std::uint64_t AvailableMemoryBytes() {
+  static const std::uint64_t bytes = FindAvailableMemoryBytes();
+  return bytes;
+}
+
+bool HasSeveralNumaNodes() {
+  static const bool several = [] {
+    std::string nodes;
+    std::ifstream("/sys/devices/system/node/has_cpu") >> nodes;
+    return nodes.find_first_of("-,") != std::string::npos;
+  }();
+  return several;
+}
+
+}  // namespace spillway::detail

@@ -1,0 +1,113 @@
+#include "map_plan.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <spillway/error.h>
+
+#include "combine_table.h"
+#include "merge_plan.h"
+#include "pages.h"
+#include "printable.h"
+
+namespace spillway::detail {
+namespace {
+
+// When other jobs have used up a shared budget, this one still gets this much.
+constexpr std::uint64_t kMinRoomBytes = 24 * kMiB;
+constexpr std::uint64_t kMaxRecordBytes = 1024 * kMiB;
+
+constexpr std::uint64_t kMinRingBytes = 64 * kKiB;
+constexpr std::uint64_t kLeanRingBytes = kMiB;  // Workers are dropped before rings go below it.
+constexpr std::uint64_t kUsualRingBytes = 16 * kMiB;
+constexpr std::uint64_t kMaxRingBytes = 256 * kMiB;
+constexpr std::uint64_t kWantedRuns = 128;
+// A ring comes with as much again for sorting its entries.
+constexpr std::uint64_t kBytesPerRingByte = 2;
+
+constexpr std::uint64_t kMinSplitBytes = 64 * kKiB;
+constexpr std::uint64_t kMaxSplitBytes = 16 * kMiB;
+constexpr std::uint64_t kSplitsPerWorker = 16;
+
+constexpr std::size_t kInputBlockBytes = kMiB;
+constexpr std::size_t kRunBlockBytes = 16 * kKiB;
+// A mapped block keeps up to two huge pages resident. The rest is the emit and spill buffers, the
+// smallest combine table, a codec and a stack.
+constexpr std::uint64_t kWorkerBytes = 2 * kHugePageBytes + 2 * kMiB;
+
+std::uint64_t ChooseSplitBytes(InputSize input, std::size_t workers) {
+  if (!input.is_exact) return kMaxSplitBytes;
+  const std::uint64_t bytes =
+      std::clamp(input.bytes / (workers * kSplitsPerWorker), kMinSplitBytes, kMaxSplitBytes);
+  return bytes > kHugePageBytes ? RoundDown(bytes, kHugePageBytes) : bytes;
+}
+
+void PlanRings(const Options& options, InputSize input, std::uint64_t room, MapPlan& plan) {
+  if (options.ring_bytes != 0) {
+    plan.first_ring_bytes = plan.ring_bytes = options.ring_bytes;
+    return;
+  }
+  // A table makes better use of memory than the ring behind it.
+  const std::uint64_t affordable =
+      (room / plan.workers - kWorkerBytes) / kBytesPerRingByte / (plan.uses_table ? 4 : 1);
+  plan.ring_bytes =
+      std::min(affordable, std::clamp(input.bytes / kWantedRuns, kUsualRingBytes, kMaxRingBytes));
+  const std::uint64_t likely_bytes =
+      4 * input.bytes / plan.workers + (input.is_exact ? 0 : kLeanRingBytes);
+  plan.first_ring_bytes =
+      std::min<std::uint64_t>(plan.ring_bytes, std::max(likely_bytes, kMinRingBytes));
+}
+
+}  // namespace
+
+MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
+  const Options& options = session.options;
+  if (options.reducers == 0 && !job.map_only) {
+    throw Error(ErrorCode::kUsage, "this job needs at least one reducer");
+  }
+  const bool combines = job.combine != nullptr || job.combine_groups != nullptr;
+  const bool cuts_ranges = options.partitioner == Partitioner::kRange && !job.has_own_partitioner;
+
+  MapPlan plan;
+  plan.uses_table = job.fold != nullptr && job.value_bytes <= CombineTable::kMaxValueBytes;
+  plan.partitions = cuts_ranges || job.map_only ? 1 : static_cast<std::uint32_t>(options.reducers);
+  plan.isolates_tasks = options.isolate_tasks || options.max_attempts > 1;
+  plan.max_record_bytes = std::min(session.budget->total_bytes() / 6, kMaxRecordBytes);
+  plan.input_block_bytes = kInputBlockBytes;
+  plan.run_format = {
+      .block_bytes = options.run_block_bytes != 0 ? options.run_block_bytes : kRunBlockBytes,
+      .codec = options.spill_codec,
+      // Records with equal keys can be told apart only by a value, or under a comparator.
+      .has_order = !combines && (job.value_bytes != 0 || !job.order.is_bytewise()),
+      .can_shorten_keys = job.order.is_bytewise() && job.order.same_group == nullptr};
+
+  std::uint64_t room = std::max(session.budget->free_bytes(), kMinRoomBytes);
+  plan.index_bytes = room / 16;
+  room -= plan.index_bytes;
+
+  const std::uint64_t least_ring_bytes =
+      options.ring_bytes != 0 ? options.ring_bytes : kLeanRingBytes * (plan.uses_table ? 2 : 1);
+  const std::uint64_t least_worker_bytes = kWorkerBytes + kBytesPerRingByte * least_ring_bytes;
+  if (least_worker_bytes > session.budget->total_bytes()) {
+    throw Error(
+        ErrorCode::kUsage,
+        fmt::format("a sort buffer of {} needs twice that much memory, and the budget is {}",
+                    PrintableSize(options.ring_bytes),
+                    PrintableSize(session.budget->total_bytes())));
+  }
+  plan.workers = std::clamp<std::size_t>(room / least_worker_bytes, 1, session.threads);
+  plan.split_bytes =
+      options.split_bytes != 0 ? options.split_bytes : ChooseSplitBytes(input, plan.workers);
+  if (!job.map_only) PlanRings(options, input, room, plan);
+  plan.worker_bytes = kWorkerBytes + kBytesPerRingByte * plan.ring_bytes;
+
+  const std::uint64_t fixed_bytes = std::min(room, plan.workers * plan.worker_bytes);
+  plan.table_bytes = (room - fixed_bytes) / plan.workers;
+  plan.in_flight_bytes = std::min((room - fixed_bytes) / 4, plan.workers * 2 * kMaxSplitBytes);
+  // The merge also inherits the workers' memory.
+  plan.merge_reserve_bytes =
+      std::max(fixed_bytes, std::min(room / 2, WantedMergeBytes(session.threads))) - fixed_bytes;
+  return plan;
+}
+
+}  // namespace spillway::detail

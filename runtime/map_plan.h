@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <spillway/detail/engine.h>
+
+#include "run_writer.h"
+#include "session.h"
+#include "split.h"
+
+namespace spillway::detail {
+
+// How the map side divides the budget. docs/architecture.md shows the arithmetic.
+struct MapPlan {
+  std::size_t workers = 1;
+  std::uint64_t worker_bytes = 0;  // Each worker's fixed needs, set aside at the start.
+
+  std::uint64_t split_bytes = 0;
+  std::size_t input_block_bytes = 0;
+  std::size_t max_record_bytes = 0;
+
+  // A ring starts small if the input may be, and grows when it first fills.
+  std::size_t first_ring_bytes = 0;
+  std::size_t ring_bytes = 0;
+
+  bool uses_table = false;
+  std::uint64_t table_bytes = 0;  // The most that one table may grow to.
+
+  std::uint64_t index_bytes = 0;          // For the indexes of all runs.
+  std::uint64_t merge_reserve_bytes = 0;  // Runs in memory leave this much of the budget free.
+  std::uint64_t in_flight_bytes = 0;      // Output that waits for its turn.
+
+  RunFormat run_format;
+  std::uint32_t partitions = 1;  // In the runs. Key ranges are cut later, from one partition.
+  bool isolates_tasks = false;
+};
+
+// Throws Error(kUsage) if the options do not fit the job or the budget.
+MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input);
+
+}  // namespace spillway::detail

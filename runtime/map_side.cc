@@ -1,0 +1,199 @@
+#include "map_side.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "collector.h"
+#include "task_attempt.h"
+#include "task_graph.h"
+#include "task_output.h"
+
+namespace spillway::detail {
+
+struct MapSide::Slot {
+  // Made on first use, by a thread on the slot's NUMA node.
+  std::optional<Collector> collector;
+  bool is_sealed = true;
+  TaskGraph* graph = nullptr;
+  ByteBuffer input_buffer;
+  ByteBuffer emit_buffer;
+  ByteBuffer output_buffer;
+  Counters counters;
+
+  // The claimed work.
+  std::unique_ptr<Split> split;
+  const MapInput* input = nullptr;
+  std::uint64_t sequence = 0;
+};
+
+// At least one free slot, and up to `wanted`.
+class MapSide::SlotLoan {
+ public:
+  SlotLoan(MapSide& side, std::size_t wanted) : side_(side) {
+    std::unique_lock lock(side.mutex_);
+    std::vector<std::size_t>& free = side.free_slots_;
+    side.slot_returned_.wait(lock, [&] { return !free.empty(); });
+    const std::size_t kept = free.size() - std::min(free.size(), wanted);
+    slots_.assign(free.begin() + static_cast<std::ptrdiff_t>(kept), free.end());
+    free.resize(kept);
+  }
+  SlotLoan(const SlotLoan&) = delete;
+  SlotLoan& operator=(const SlotLoan&) = delete;
+  ~SlotLoan() {
+    const std::scoped_lock lock(side_.mutex_);
+    side_.free_slots_.insert(side_.free_slots_.end(), slots_.begin(), slots_.end());
+    side_.slot_returned_.notify_all();
+  }
+
+  const std::vector<std::size_t>& slots() const { return slots_; }
+
+ private:
+  MapSide& side_;
+  std::vector<std::size_t> slots_;
+};
+
+MapSide::MapSide(JobState& job, const OutputOps* output)
+    : job_(job),
+      output_(output),
+      lease_(job.session.budget->Take(job.plan.workers * job.plan.worker_bytes)),
+      slots_(job.plan.workers) {
+  if (output != nullptr && (job.ops.map_only || output->sink->KeepsPartsApart())) {
+    writer_.emplace(job.session, *output->sink, 1, job.plan.in_flight_bytes);
+    if (job.ops.map_only) lease_.Resize(lease_.bytes() + job.plan.in_flight_bytes);
+  }
+  for (std::size_t slot = slots_.size(); slot-- > 0;) free_slots_.push_back(slot);
+}
+
+MapSide::~MapSide() = default;
+
+void MapSide::Map(std::span<OpenInput> inputs, bool is_last) {
+  const std::uint64_t splits = PlanSplits(inputs);
+  if (splits == 0) return;
+  const SlotLoan loan(*this, splits);
+  // With fewer splits than threads, the others can still sort what a large split publishes.
+  const bool wants_sorters =
+      is_last && job_.plan.split_bytes > job_.plan.ring_bytes && !job_.ops.map_only;
+  RunSlots(inputs, loan.slots(), wants_sorters ? slots_.size() : loan.slots().size(), is_last);
+}
+
+// Returns the most splits there can be.
+std::uint64_t MapSide::PlanSplits(std::span<OpenInput> inputs) {
+  const std::scoped_lock lock(mutex_);
+  const std::uint64_t first_number = next_split_number_;
+  // A stream claims all the numbers that it is offered, and more input may follow.
+  constexpr std::uint64_t kSharesKeptBack = 1024;
+  const std::uint64_t share =
+      (Collector::kSplitNumbers - first_number) / (inputs.size() + kSharesKeptBack);
+  for (const OpenInput& input : inputs) {
+    next_split_number_ +=
+        input.source->Plan({.split_bytes = job_.plan.split_bytes,
+                            .block_bytes = job_.plan.input_block_bytes,
+                            .max_record_bytes = job_.plan.max_record_bytes,
+                            .method = job_.session.options.read,
+                            .in_input_order = writer_.has_value(),
+                            .first_number = next_split_number_,
+                            .number_count = share,
+                            .check_cancelled = [this] { job_.session.cancellation.Check(); }});
+  }
+  return next_split_number_ - first_number;
+}
+
+void MapSide::RunSlots(std::span<OpenInput> inputs, const std::vector<std::size_t>& slots,
+                       std::size_t threads, bool seal) {
+  std::mutex claiming;
+  std::uint64_t sequence = 0;
+  const auto claim = [&](std::size_t number) {
+    Slot& slot = *slots_[number];
+    const std::scoped_lock lock(claiming);
+    for (; !inputs.empty(); inputs = inputs.subspan(1)) {
+      // A source that has thrown is not asked again.
+      job_.session.Guard([&] { slot.split = inputs.front().source->Next(slot.input_buffer); });
+      if (!slot.split) continue;
+      slot.input = inputs.front().input;
+      slot.sequence = sequence++;
+      return true;
+    }
+    return false;
+  };
+  const auto map = [&](std::size_t number) {
+    Retry(job_.session.options, [&](int attempt) { return Attempt(number, attempt); });
+    slots_[number]->split.reset();
+  };
+  const auto finish = [&](std::size_t number) {
+    Slot& slot = *slots_[number];
+    if (seal && !std::exchange(slot.is_sealed, true)) slot.collector->Seal();
+  };
+  const auto sort = [&](std::size_t number) { slots_[number]->collector->SortPublished(); };
+
+  TaskGraph graph(job_.session, {claim, map, finish, sort}, slots, threads);
+  for (const std::size_t number : slots) {
+    if (!slots_[number]) slots_[number] = std::make_unique<Slot>();
+    slots_[number]->graph = &graph;
+  }
+  graph.Run();
+}
+
+std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
+  Slot& slot = *slots_[slot_number];
+  Counters emitted;
+  TaskAttempt::Wiring wiring{
+      .activity = "mapping", .consume = {}, .split = slot.split.get(), .attempt = attempt};
+  std::optional<TaskOutput> output;
+  if (writer_) {
+    output.emplace(job_, *output_, *writer_,
+                   Turn{.part = {.from_map = true}, .sequence = slot.sequence}, slot_number,
+                   slot.output_buffer);
+    wiring.write_named = output->NamedWriter();
+  }
+  if (job_.ops.map_only) {
+    wiring.consume = output->PackedWriter();
+  } else {
+    if (!slot.collector) {
+      slot.collector.emplace(job_, slot_number,
+                             [&slot, slot_number] { slot.graph->Publish(slot_number); });
+    }
+    slot.is_sealed = false;
+    slot.collector->BeginSplit(slot.split->number());
+    wiring.consume = [&](std::string_view packed) { return slot.collector->Add(packed, emitted); };
+  }
+
+  TaskAttempt task(job_, slot.emit_buffer, std::move(wiring));
+  ++slot.counters.launched_maps;
+  if (std::exception_ptr failure = task.Run([&] { slot.input->map_split(task); })) {
+    ++slot.counters.failed_maps;
+    if (slot.collector && job_.plan.isolates_tasks) slot.collector->Discard();
+    slot.split->Rewind();
+    return failure;
+  }
+  if (slot.collector && job_.plan.isolates_tasks) slot.collector->Seal();
+  if (output) emitted.bytes_written = output->Commit();
+  emitted.map_output_records = task.emitted_records();
+  slot.counters.Add(emitted);
+  slot.counters.Add(task.counters());
+  return nullptr;
+}
+
+void MapSide::Finish() {
+  std::vector<std::size_t> unsealed;
+  for (std::size_t number = 0; number < slots_.size(); ++number) {
+    if (slots_[number] && !slots_[number]->is_sealed) unsealed.push_back(number);
+  }
+  if (!unsealed.empty()) RunSlots({}, unsealed, unsealed.size(), true);
+  if (writer_) output_->sink->Close({.from_map = true});
+
+  std::erase(slots_, nullptr);
+  for (const auto& slot : slots_) {
+    job_.session.counters.Add(slot->counters);
+    if (slot->collector) slot->collector->AddCountersTo(job_.session.counters);
+  }
+  // Returning many large rings and tables to the kernel is worth sharing out.
+  if (slots_.size() > 1) {
+    RunInOrder(job_.session, slots_.size(), slots_.size(),
+               [&](std::size_t, std::size_t slot) { slots_[slot].reset(); });
+  }
+  slots_.clear();
+  writer_.reset();
+  lease_ = Lease();
+}
+
+}  // namespace spillway::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <spillway/byte_buffer.h>
+#include <spillway/sink.h>
+
+#include "session.h"
+
+namespace spillway::detail {
+
+// A task's place in the output. Lanes are written side by side, and the tasks of one lane in the
+// order of `sequence`, which counts from 0 without gaps.
+struct Turn {
+  Part part;
+  std::size_t lane = 0;
+  std::uint64_t sequence = 0;
+  bool closes_part = false;
+};
+
+// Puts the output of parallel tasks in order, with the bytes in flight bounded. There is no writer
+// thread: whoever finds the sink free writes all that is due. A task waits only for earlier ones,
+// so tasks must start in order. Any thread may use this.
+class OrderedWriter {
+ public:
+  OrderedWriter(Session& session, Sink& sink, std::size_t lanes, std::uint64_t in_flight_bytes);
+
+  // Takes the contents of `bytes`, and leaves it empty.
+  void Write(const Turn& turn, std::string_view name, ByteBuffer& bytes);
+  void Finish(const Turn& turn);
+
+ private:
+  struct Piece {
+    std::string name;
+    ByteBuffer bytes;
+  };
+  struct Queued {
+    Turn turn;
+    std::deque<Piece> pieces;
+    bool is_finished = false;
+  };
+  struct Lane {
+    std::map<std::uint64_t, Queued> queued;
+    std::uint64_t due = 0;
+    bool is_writing = false;
+  };
+
+  Queued& QueueOf(const Turn& turn);
+  void WriteWhatIsDue(Lane& lane, std::unique_lock<std::mutex>& lock);
+
+  Session& session_;
+  Sink& sink_;
+  std::uint64_t max_in_flight_bytes_;
+
+  std::mutex mutex_;
+  std::condition_variable written_;
+  std::vector<Lane> lanes_;
+  std::uint64_t in_flight_bytes_ = 0;
+  std::vector<ByteBuffer> spare_;
+  std::uint64_t spare_bytes_ = 0;
+};
+
+}  // namespace spillway::detail

@@ -1,0 +1,164 @@
+#include "hadoop_configuration.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+#include <spillway/error.h>
+
+#include "file.h"
+#include "pages.h"
+#include "printable.h"
+
+namespace spillway::detail {
+namespace {
+
+constexpr std::size_t kMaxFileBytes = 16 * kMiB;
+constexpr int kMaxExpansions = 20;
+
+constexpr auto kNewNames = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"io.sort.mb", "mapreduce.task.io.sort.mb"},
+    {"io.sort.factor", "mapreduce.task.io.sort.factor"},
+    {"io.sort.spill.percent", "mapreduce.map.sort.spill.percent"},
+    {"mapred.reduce.tasks", "mapreduce.job.reduces"},
+    {"mapred.map.max.attempts", "mapreduce.map.maxattempts"},
+    {"mapred.skip.map.max.skip.records", "mapreduce.map.skip.maxrecords"},
+    {"mapred.local.dir", "mapreduce.cluster.local.dir"},
+    {"mapred.max.split.size", "mapreduce.input.fileinputformat.split.maxsize"},
+    {"mapred.compress.map.output", "mapreduce.map.output.compress"},
+    {"mapred.map.output.compression.codec", "mapreduce.map.output.compress.codec"},
+    {"mapred.textoutputformat.separator", "mapreduce.output.textoutputformat.separator"},
+});
+
+std::string NewName(std::string_view name) {
+  const auto found = std::ranges::find(kNewNames, name, [](auto& names) { return names.first; });
+  return std::string(found == kNewNames.end() ? name : found->second);
+}
+
+std::string ReadWhole(const std::string& path) {
+  const File file = File::Open(path, O_RDONLY);
+  std::string text;
+  std::array<char, 16 * kKiB> buffer;
+  while (const std::size_t bytes = file.ReadSome(buffer)) {
+    if (text.append(buffer.data(), bytes).size() <= kMaxFileBytes) continue;
+    throw Error(ErrorCode::kUsage,
+                fmt::format("{} is larger than a configuration may be, which is {}", path,
+                            PrintableSize(kMaxFileBytes)));
+  }
+  return text;
+}
+
+class Configuration {
+ public:
+  void AddFile(const std::string& path) {
+    const std::string text = ReadWhole(path);
+    pugi::xml_document document;
+    const pugi::xml_parse_result parsed = document.load_buffer(
+        text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
+    if (!parsed) {
+      throw Error(ErrorCode::kUsage, fmt::format("{} is not XML: {} at byte {}", path,
+                                                 parsed.description(), parsed.offset));
+    }
+    const pugi::xml_node root = document.child("configuration");
+    if (!root) throw Error(ErrorCode::kUsage, path + " has no <configuration> element");
+    for (const pugi::xml_node element : root.children()) {
+      if (element.type() == pugi::node_element) AddProperty(path, element);
+    }
+  }
+
+  void AddDefinition(std::string_view definition) {
+    const std::size_t equals = definition.find('=');
+    if (equals == 0 || equals == std::string_view::npos) {
+      throw Error(ErrorCode::kUsage, fmt::format("-D takes key=value, not \"{}\"", definition));
+    }
+    values_[NewName(definition.substr(0, equals))] = definition.substr(equals + 1);
+  }
+
+  void CopyTo(Settings& settings) const {
+    for (const auto& [name, value] : values_) settings.Set(name, Expanded(name, value));
+  }
+
+ private:
+  // A field is a child element or an attribute.
+  static std::string Field(pugi::xml_node property, const char* name) {
+    return property.child(name).text().as_string(property.attribute(name).value());
+  }
+
+  static std::string Word(pugi::xml_node property, const char* name) {
+    std::string word = Field(property, name);
+    std::erase_if(
+        word, [](char letter) { return std::isspace(static_cast<unsigned char>(letter)) != 0; });
+    return word;
+  }
+
+  void AddProperty(const std::string& path, pugi::xml_node property) {
+    if (std::string_view(property.name()) != "property") {
+      throw Error(ErrorCode::kUsage, fmt::format("{} has <{}>, but only <property> is supported",
+                                                 path, property.name()));
+    }
+    const std::string name = NewName(Word(property, "name"));
+    if (name.empty()) throw Error(ErrorCode::kUsage, path + " has a <property> without a <name>");
+    if (final_.contains(name)) return;
+    if (std::string value = Field(property, "value"); !value.empty())
+      values_[name] = std::move(value);
+    if (Word(property, "final") == "true") final_.insert(name);
+  }
+
+  std::optional<std::string> Variable(std::string_view name) const {
+    if (!name.starts_with("env.")) {
+      const auto found = values_.find(NewName(name));
+      return found == values_.end() ? std::nullopt : std::optional(found->second);
+    }
+    name.remove_prefix(4);
+    const std::size_t mark = name.find(":-");
+    const char* const value = std::getenv(std::string(name.substr(0, mark)).c_str());
+    if (mark != std::string_view::npos && (value == nullptr || *value == 0))
+      return std::string(name.substr(mark + 2));
+    return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+  }
+
+  std::string Expanded(std::string_view name, std::string value) const {
+    int expansions = 0;
+    for (std::size_t begin = value.find("${"); begin != std::string::npos;
+         begin = value.find("${", begin)) {
+      const std::size_t end = value.find('}', begin);
+      if (end == std::string::npos) break;
+      const auto replacement = Variable(std::string_view(value).substr(begin + 2, end - begin - 2));
+      if (!replacement) {
+        begin = end;
+      } else if (++expansions > kMaxExpansions) {
+        throw Error(ErrorCode::kUsage, fmt::format("{} needs more than {} expansions of ${{...}}",
+                                                   name, kMaxExpansions));
+      } else {
+        value.replace(begin, end + 1 - begin, *replacement);
+      }
+    }
+    return value;
+  }
+
+  std::map<std::string, std::string, std::less<>> values_;
+  std::set<std::string> final_;
+};
+
+}  // namespace
+
+void LoadHadoopConfiguration(std::span<const std::string> files,
+                             std::span<const std::string> definitions, Settings& settings) {
+  Configuration configuration;
+  for (const std::string& path : files) configuration.AddFile(path);
+  for (const std::string& definition : definitions) configuration.AddDefinition(definition);
+  configuration.CopyTo(settings);
+}
+
+}  // namespace spillway::detail

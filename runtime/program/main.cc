@@ -1,0 +1,104 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include <fmt/format.h>
+#include <spillway/error.h>
+#include <spillway/main.h>
+
+#include "command_line.h"
+#include "printable.h"
+#include "progress_display.h"
+#include "signal_watcher.h"
+#include "stats_json.h"
+
+namespace spillway {
+namespace {
+
+using namespace std::chrono_literals;
+using RunFunction = std::function<Stats(const Command&)>;
+
+void Say(std::string_view program, std::string_view message) {
+  std::fputs((detail::Printable(fmt::format("{}: {}", program, message)) + '\n').c_str(), stderr);
+}
+
+// What is written to a pipe usually ends up on the terminal too.
+bool MayReachTerminal(int descriptor) {
+  struct stat status{};
+  return isatty(descriptor) != 0 || (fstat(descriptor, &status) == 0 && S_ISFIFO(status.st_mode));
+}
+
+Stats RunWithProgress(const detail::Invocation& invocation, const RunFunction& run) {
+  Command command = invocation.command;
+  detail::ProgressDisplay display(invocation.writes_standard_output &&
+                                  MayReachTerminal(STDOUT_FILENO));
+  if (isatty(STDERR_FILENO) != 0 && !command.options.on_progress) {
+    command.options.on_progress = [&](const Progress& progress) { display.Show(progress); };
+  }
+  return run(command);
+}
+
+Stats RunAndRecord(detail::Invocation invocation, const RunFunction& run) {
+  Command& command = invocation.command;
+  // Only a directory leaves something to remove. Any other output may be a pipe that nobody reads.
+  const detail::SignalWatcher signals(command.sink->KeepsPartsApart() ? 30s : 500ms);
+  const std::stop_callback pass_on(command.options.stop_token,
+                                   [&] { signals.stop_source().request_stop(); });
+  command.options.stop_token = signals.stop_source().get_token();
+
+  const SinkPtr& stats_sink = invocation.stats_sink;
+  if (!stats_sink) return RunWithProgress(invocation, run);
+  try {
+    // A mistake in this path should not wait for the job to end.
+    stats_sink->Open(false, 1);
+    Stats stats = RunWithProgress(invocation, run);
+    stats_sink->Write({}, "", detail::StatsJson(stats));
+    stats_sink->Commit();
+    return stats;
+  } catch (...) {
+    stats_sink->Abort();
+    throw;
+  }
+}
+
+}  // namespace
+
+int Main(const Program& program, int argc, char** argv, const RunFunction& run) {
+  const std::string name = !program.name.empty()
+                               ? program.name
+                               : std::filesystem::path(argc > 0 ? argv[0] : "").filename().string();
+  // A file size limit then gives an error that names the file.
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const std::optional<detail::Invocation> invocation =
+        detail::ParseCommandLine(program, name, argc, argv);
+    if (!invocation) return 0;
+    Stats stats = RunAndRecord(*invocation, run);
+    if (const auto ignored = invocation->command.options.settings.Unread(); !ignored.empty()) {
+      Say(name, fmt::format("ignored {}", fmt::join(ignored, ", ")));
+    }
+    if (const std::int64_t skipped = stats.counters["MAP_SKIPPED_RECORDS"]; skipped != 0) {
+      Say(name, fmt::format("skipped {} bad {}", skipped, skipped == 1 ? "record" : "records"));
+    }
+    return 0;
+  } catch (const Error& error) {
+    if (error.system_error() == std::errc::broken_pipe) detail::DieBy(SIGPIPE);
+    Say(name, error.what());
+    return error.code() == ErrorCode::kUsage ? 2 : 1;
+  } catch (const std::exception& error) {
+    Say(name, error.what());
+    return 1;
+  }
+}
+
+}  // namespace spillway

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include <spillway/options.h>
+
+namespace spillway::detail {
+
+// Like "map  1.5 GiB of 6.0 GiB (25%)  750.0 MiB/s  0:06 left". `seconds` is the phase's age.
+std::string DescribeProgress(const Progress& progress, double seconds);
+
+// One line on standard error, which appears once a job outlasts a second and is erased at the end.
+// Use from one thread at a time.
+class ProgressDisplay {
+ public:
+  // If results go to the same terminal, the line gives way when they may begin.
+  explicit ProgressDisplay(bool shares_terminal) : shares_terminal_(shares_terminal) {}
+  ProgressDisplay(const ProgressDisplay&) = delete;
+  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+  ~ProgressDisplay() { Erase(); }
+
+  void Show(const Progress& progress);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void Erase();
+
+  bool shares_terminal_;
+  bool is_shown_ = false;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point phase_start_ = start_;
+};
+
+}  // namespace spillway::detail

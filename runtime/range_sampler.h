@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <spillway/detail/record.h>
+
+namespace spillway::detail {
+
+// Chooses the keys between range partitions. The sample is the distinct keys with the smallest
+// hashes, so it depends on nothing but the set of keys, and needs no extra pass over the input.
+class RangeSampler {
+ public:
+  RangeSampler(const KeyOrder& order, std::uint32_t partitions);
+
+  // Any thread may call this.
+  void Observe(std::span<const Record> records);
+
+  // The first key of every partition but the first, or none if there were no keys.
+  std::vector<std::string> Cuts() const;
+
+ private:
+  KeyOrder order_;
+  std::uint32_t partitions_;
+  std::size_t sample_size_;
+  std::atomic<std::uint64_t> largest_hash_ = UINT64_MAX;
+  std::mutex mutex_;
+  std::map<std::uint64_t, std::string> sample_;
+};
+
+}  // namespace spillway::detail

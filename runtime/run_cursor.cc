@@ -1,0 +1,66 @@
+#include "run_cursor.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace spillway::detail {
+
+void RunCursor::Open(const Scope& scope, const SortedRun& run, std::size_t number) {
+  const Slice& slice = *scope.slice;
+  const auto entries_before = [&](const std::optional<Cut>& cut, bool without_cut) {
+    const auto all = std::views::iota(std::size_t{0}, run.index.size());
+    return *std::ranges::partition_point(all, [&](std::size_t i) {
+      const IndexEntry entry = run.index[i];
+      if (entry.partition != slice.partition) return entry.partition < slice.partition;
+      return cut ? cut->Follows(scope.order, entry.record, number, entry.offset) : without_cut;
+    });
+  };
+  const auto offset_of_last = [&](std::size_t entries) {
+    return entries == 0 ? 0 : run.index[entries - 1].offset;
+  };
+  const std::size_t before_end = entries_before(slice.end, true);
+  const std::uint64_t end =
+      before_end < run.index.size() ? run.index[before_end].offset : run.bytes;
+  const std::uint64_t begin = std::min(offset_of_last(entries_before(slice.begin, false)), end);
+
+  reader_.Open(run, begin, end, scope.buffer_bytes);
+  number_ = number;
+  may_end_from_ = offset_of_last(before_end);
+  has_begun_ = !slice.begin;
+  has_ended_ = false;
+}
+
+std::string_view RunCursor::NextRecords(Scope& scope) {
+  const Slice& slice = *scope.slice;
+  for (RunBlock block; !has_ended_ && reader_.Next(scope.codec, block);) {
+    if (block.partition < slice.partition) continue;
+    if (block.partition > slice.partition) break;
+    if (!has_begun_) {
+      block.records.remove_prefix(BytesBefore(scope, block, *slice.begin));
+      has_begun_ = !block.records.empty();
+    }
+    if (slice.end && block.offset >= may_end_from_) {
+      const std::size_t bytes = BytesBefore(scope, block, *slice.end);
+      has_ended_ = bytes < block.records.size();
+      block.records = block.records.substr(0, bytes);
+    }
+    if (!block.records.empty()) return block.records;
+  }
+  reader_.Close();
+  return {};
+}
+
+std::size_t RunCursor::BytesBefore(const Scope& scope, const RunBlock& block,
+                                   const Cut& cut) const {
+  const char* at = block.records.data();
+  while (at != block.records.data() + block.records.size()) {
+    __builtin_prefetch(at + 1024);
+    Record record;
+    const char* const next = ReadRunRecord(at, scope.order_bytes, record);
+    if (!cut.Follows(scope.order, record, number_, block.offset)) break;
+    at = next;
+  }
+  return static_cast<std::size_t>(at - block.records.data());
+}
+
+}  // namespace spillway::detail

@@ -1,0 +1,106 @@
+#include "run_merger.h"
+
+#include <utility>
+
+#include "record_order.h"
+
+namespace spillway::detail {
+namespace {
+
+constexpr std::uint64_t kProgressBytes = kMiB;
+// There are more runs than the hardware prefetcher can follow.
+constexpr std::size_t kPrefetchBytes = 512;
+
+}  // namespace
+
+RunMerger::RunMerger(JobState& job, std::size_t read_buffer_bytes)
+    : job_(job),
+      scope_{job.ops.order, job.plan.run_format.order_bytes(), read_buffer_bytes,
+             BlockCodec(job.plan.run_format.codec)} {}
+
+void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice) {
+  scope_.slice = &slice;
+  if (cursors_.size() < runs.size()) cursors_.resize(runs.size());
+  sources_.clear();
+  heads_.clear();
+  // Only disk runs need buffers, so they always get the same cursors.
+  std::size_t disk_cursors = 0;
+  std::size_t memory_cursors = cursors_.size();
+  for (std::size_t number = 0; number < runs.size(); ++number) {
+    Source source{nullptr, nullptr,
+                  &cursors_[runs[number]->on_disk() ? disk_cursors++ : --memory_cursors]};
+    source.cursor->Open(scope_, *runs[number], number);
+    Record head;
+    if (!LoadBlock(source, head)) continue;
+    sources_.push_back(source);
+    heads_.push_back(head);
+  }
+  tree_.reset();
+  if (!heads_.empty()) tree_.emplace(scope_.order, heads_);
+  winner_needs_block_ = false;
+  previous_key_.reset();
+}
+
+bool RunMerger::LoadBlock(Source& source, Record& head) {
+  const std::string_view records = source.cursor->NextRecords(scope_);
+  if (records.empty()) return false;
+  source.next = ReadRunRecord(records.data(), scope_.order_bytes, head);
+  source.end = records.data() + records.size();
+  unreported_bytes_ += records.size();
+  if (unreported_bytes_ >= kProgressBytes)
+    job_.session.progress.Advance(std::exchange(unreported_bytes_, 0));
+  return true;
+}
+
+void RunMerger::RefillWinner() {
+  Record& head = heads_[tree_->winner()];
+  const std::string_view previous = kept_key_.Assign(head.key());
+  previous_key_ = previous;
+  if (!LoadBlock(sources_[tree_->winner()], head)) return tree_->RemoveWinner();
+  // A run may be put together from pieces, whose first records know nothing of the piece before.
+  head.set_shared(SharedColumns(scope_.order, previous, head.key()));
+  tree_->ReplaceWinner();
+}
+
+std::span<Record> RunMerger::NextBatch() {
+  job_.session.cancellation.Check();
+  if (!tree_) return {};
+  if (std::exchange(winner_needs_block_, false)) RefillWinner();
+
+  LoserTree& tree = *tree_;
+  const std::size_t order_bytes = scope_.order_bytes;
+  std::size_t count = 0;
+  while (count < batch_.size() && !tree.empty()) {
+    Source& source = sources_[tree.winner()];
+    Record& head = heads_[tree.winner()];
+    Record& merged = batch_[count++] = head;
+    merged.order_and_shared = head.order() << 8 | tree.winner_shared();
+    if (source.next == source.end) [[unlikely]] {
+      winner_needs_block_ = true;
+      break;
+    }
+    const char* ahead = source.next + kPrefetchBytes;
+    source.next = ReadRunRecord(source.next, order_bytes, head);
+    do {
+      __builtin_prefetch(ahead);
+      __builtin_prefetch(ahead + 64);
+      __builtin_prefetch(ahead + 128);
+      __builtin_prefetch(ahead + 192);
+    } while ((ahead += 256) < source.next + kPrefetchBytes);
+    tree.ReplaceWinner();
+  }
+  const std::span<Record> batch(batch_.data(), count);
+  if (!scope_.order.is_bytewise()) MarkRepeatedKeys(batch);
+  return batch;
+}
+
+// Under a comparator the tree does not learn this along the way.
+void RunMerger::MarkRepeatedKeys(std::span<Record> batch) {
+  for (Record& record : batch) {
+    record.set_shared(previous_key_ ? SharedColumns(scope_.order, *previous_key_, record.key())
+                                    : 0);
+    previous_key_ = record.key();
+  }
+}
+
+}  // namespace spillway::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <spillway/detail/record.h>
+
+#include "job_state.h"
+#include "loser_tree.h"
+#include "padded_string.h"
+#include "run_cursor.h"
+#include "slice.h"
+
+namespace spillway::detail {
+
+// Streams a slice of some runs as one sorted sequence. Equal keys come out in input order. It
+// keeps its buffers from one slice to the next. Use from one thread at a time.
+class RunMerger final : public RecordStream {
+ public:
+  RunMerger(JobState& job, std::size_t read_buffer_bytes);
+
+  // Both must stay as they are until the last batch has been read.
+  void Open(std::span<const SortedRun* const> runs, const Slice& slice);
+
+  // Throws Error if a run is unreadable or damaged, or the job is cancelled.
+  std::span<Record> NextBatch() override;
+
+ private:
+  // A run with records in the slice, and what is left of its current block.
+  struct Source {
+    const char* next;
+    const char* end;
+    RunCursor* cursor;
+  };
+
+  bool LoadBlock(Source& source, Record& head);
+  void RefillWinner();
+  void MarkRepeatedKeys(std::span<Record> batch);
+
+  JobState& job_;
+  RunCursor::Scope scope_;
+  std::vector<RunCursor> cursors_;
+  std::vector<Source> sources_;
+  std::vector<Record> heads_;
+  std::optional<LoserTree> tree_;
+
+  // The winner's block is used up, but the last batch still refers to it.
+  bool winner_needs_block_ = false;
+  std::optional<std::string_view> previous_key_;
+  PaddedString kept_key_;
+  std::uint64_t unreported_bytes_ = 0;
+  std::array<Record, kBatchRecords> batch_;
+};
+
+}  // namespace spillway::detail

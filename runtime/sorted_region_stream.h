@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include <spillway/detail/record.h>
+
+#include "job_state.h"
+#include "record_order.h"
+#include "ring.h"
+#include "sort_entry.h"
+
+namespace spillway::detail {
+
+// The records of a region in the order of its sorted entries.
+class SortedRegionStream final : public RecordStream {
+ public:
+  // `frames` are in address order, and empty if the job's records carry no order.
+  SortedRegionStream(JobState& job, const char* records, std::span<const SortEntry> entries,
+                     std::span<const Region::Frame> frames)
+      : job_(job), records_(records), entries_(entries), frames_(frames) {}
+
+  std::span<Record> NextBatch() override {
+    job_.session.cancellation.Check();
+    const std::span<Record> batch =
+        std::span(batch_).first(std::min(entries_.size(), batch_.size()));
+    if (batch.empty()) return batch;
+    const KeyOrder order = job_.ops.order;
+    const bool is_first = previous_.data() == nullptr;
+    std::string_view previous = is_first ? entries_[0].Key(records_) : previous_;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      Prefetch(entries_[std::min(i + kPrefetchDistance, entries_.size() - 1)]);
+      Record record;
+      ReadRecord(records_ + entries_[i].offset, record);
+      record.order_and_shared =
+          OrderAt(entries_[i].offset) << 8 | SharedColumns(order, previous, record.key());
+      previous = record.key();
+      batch[i] = record;
+    }
+    if (is_first) batch[0].set_shared(0);
+    previous_ = previous;
+    entries_ = entries_.subspan(batch.size());
+    if (job_.sampler) job_.sampler->Observe(batch);
+    return batch;
+  }
+
+ private:
+  static constexpr std::size_t kPrefetchDistance = 24;
+
+  // The start and the end of the key, and two lines between; the hardware follows longer ones.
+  void Prefetch(const SortEntry& entry) const {
+    const char* const record = records_ + entry.offset;
+    const std::size_t last = (entry.partition_and_key_bytes & SortEntry::kLongKey) + 8;
+    __builtin_prefetch(record);
+    __builtin_prefetch(record + std::min<std::size_t>(last, 64));
+    __builtin_prefetch(record + std::min<std::size_t>(last, 128));
+    __builtin_prefetch(record + std::min<std::size_t>(last, 192));
+  }
+
+  std::uint64_t OrderAt(std::uint32_t offset) const {
+    if (frames_.empty()) return 0;
+    const Region::Frame* frame = frames_.data();
+    for (std::size_t count = frames_.size(); count > 1; count -= count / 2) {
+      frame += count / 2 * std::size_t{frame[count / 2 - 1].entries_offset <= offset};
+    }
+    return frame->order;
+  }
+
+  JobState& job_;
+  const char* records_;
+  std::span<const SortEntry> entries_;
+  std::span<const Region::Frame> frames_;
+  std::string_view previous_;
+  std::array<Record, kBatchRecords> batch_;
+};
+
+}  // namespace spillway::detail

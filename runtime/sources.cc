@@ -1,0 +1,137 @@
+#include "sources.h"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "file_source.h"
+#include "spool.h"
+
+namespace spillway::detail {
+namespace {
+
+// Elements [begin, end) of an in-memory range.
+class RangeSplit final : public Split {
+ public:
+  RangeSplit(std::uint64_t number, std::uint64_t begin, std::uint64_t end,
+             std::size_t element_bytes)
+      : Split(number), begin_(begin), next_(begin), end_(end), element_bytes_(element_bytes) {}
+
+  bool NextBlock(Block& block) override {
+    // The job checks for cancellation between blocks.
+    constexpr std::uint64_t kBlockElements = 16'384;
+    block = {.bytes = {},
+             .file = {},
+             .offset = next_,
+             .elements = std::min(kBlockElements, end_ - next_)};
+    next_ += block.elements;
+    return block.elements != 0;
+  }
+  std::uint64_t InputBytes(const Block& block) const override {
+    return block.elements * element_bytes_;
+  }
+  void Rewind() override { next_ = begin_; }
+
+ private:
+  std::uint64_t begin_, next_, end_;
+  std::size_t element_bytes_;
+};
+
+class RangeSource final : public SplitSource {
+ public:
+  explicit RangeSource(RangeSpec range) : range_(range) {}
+
+  InputSize size() const override { return {range_.elements * range_.element_bytes}; }
+
+  std::uint64_t Plan(const SplitSettings& settings) override {
+    number_ = settings.first_number;
+    split_elements_ = std::max<std::uint64_t>(settings.split_bytes / range_.element_bytes,
+                                              range_.elements / settings.number_count + 1);
+    return (range_.elements + split_elements_ - 1) / split_elements_;
+  }
+
+  std::unique_ptr<Split> Next(ByteBuffer&) override {
+    if (next_ == range_.elements) return nullptr;
+    const std::uint64_t begin =
+        std::exchange(next_, std::min(range_.elements, next_ + split_elements_));
+    return std::make_unique<RangeSplit>(number_++, begin, next_, range_.element_bytes);
+  }
+
+ private:
+  RangeSpec range_;
+  std::uint64_t split_elements_ = 1;
+  std::uint64_t number_ = 0;
+  std::uint64_t next_ = 0;
+};
+
+// Keeps an earlier job's output, and hands out each piece of it as a split.
+class SpoolSource final : public SplitSource {
+ public:
+  SpoolSource(const UpstreamSpec& upstream, Session& session) : spool_(session, 0) {
+    upstream(std::make_shared<SpoolSink>(*this), session);
+  }
+
+  InputSize size() const override { return {spool_.total_bytes()}; }
+
+  std::uint64_t Plan(const SplitSettings& settings) override {
+    first_number_ = settings.first_number;
+    return spool_.size();
+  }
+
+  std::unique_ptr<Split> Next(ByteBuffer& scratch) override {
+    if (next_ == spool_.size()) return nullptr;
+    return std::make_unique<SpoolSplit>(*this, next_++, scratch);
+  }
+
+ private:
+  class SpoolSink final : public Sink {
+   public:
+    explicit SpoolSink(SpoolSource& source) : source_(source) {}
+
+    void Write(Part, std::string_view, std::string_view packed) override {
+      source_.spool_.Append("", packed);
+    }
+
+   private:
+    SpoolSource& source_;
+  };
+
+  class SpoolSplit final : public Split {
+   public:
+    SpoolSplit(const SpoolSource& source, std::size_t piece, ByteBuffer& scratch)
+        : Split(source.first_number_ + piece),
+          spool_(source.spool_),
+          piece_(piece),
+          scratch_(scratch) {}
+
+    bool NextBlock(Block& block) override {
+      if (std::exchange(handed_out_, true)) return false;
+      block = {spool_.Read(piece_, scratch_), "the previous job's output", spool_.offset(piece_)};
+      return true;
+    }
+    void Rewind() override { handed_out_ = false; }
+
+   private:
+    const Spool& spool_;
+    std::size_t piece_;
+    ByteBuffer& scratch_;
+    bool handed_out_ = false;
+  };
+
+  Spool spool_;
+  std::uint64_t first_number_ = 0;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<SplitSource> OpenSource(const MapInput& input, Session& session) {
+  if (const auto* files = std::get_if<FileSpec>(&input.spec))
+    return MakeFileSource(files->files, files->framing);
+  if (const auto* range = std::get_if<RangeSpec>(&input.spec))
+    return std::make_unique<RangeSource>(*range);
+  return std::make_unique<SpoolSource>(std::get<UpstreamSpec>(input.spec), session);
+}
+
+}  // namespace spillway::detail
