@@ -12,10 +12,7 @@ function(spillway_add_benchmark target)
 endfunction()
 
 spillway_add_benchmark(spillway-generate SOURCES generate.cc LIBRARIES spillway_generators)
-
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/collect.cc)
-  spillway_add_benchmark(spillway-bench-collect SOURCES collect.cc LIBRARIES spillway::spillway)
-endif()
+spillway_add_benchmark(spillway-bench-collect SOURCES collect.cc LIBRARIES spillway::spillway)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cc)
 spillway_add_benchmark(spillway-bench-kernels SOURCES ${kernel_sources}

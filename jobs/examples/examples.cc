@@ -1,0 +1,7 @@
+#include "jobs.h"
+
+namespace spillway::jobs {
+
+std::span<const BundledJob> Examples() { return {}; }
+
+}  // namespace spillway::jobs

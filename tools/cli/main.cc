@@ -1,0 +1,71 @@
+// The spillway program: picks a command, which parses the rest of the arguments itself.
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <fmt/core.h>
+#include <spillway/error.h>
+
+#include "jobs.h"
+
+namespace {
+
+using spillway::jobs::BundledJob;
+
+constexpr int kWrongUsage = 2;
+
+std::string Usage(std::string_view program, std::span<const BundledJob> commands) {
+  std::string usage = fmt::format("Usage: {} COMMAND [OPTIONS] [INPUT...]\n\nCommands:\n", program);
+  for (const BundledJob& command : commands)
+    usage += fmt::format("  {:<16}{}\n", command.name, command.summary);
+  return usage + fmt::format("\nRun '{} COMMAND --help' for its options and examples.\n", program);
+}
+
+int Dispatch(std::string_view program, std::span<const BundledJob> commands, int argc,
+             char** argv) {
+  if (argc < 2) {
+    std::fputs(Usage(program, commands).c_str(), stderr);
+    return kWrongUsage;
+  }
+  const std::string_view name = argv[1];
+  if (name == "help" && argc > 2) {
+    std::string help = "--help";
+    std::array arguments = {argv[0], argv[2], help.data()};
+    return Dispatch(program, commands, arguments.size(), arguments.data());
+  }
+  if (name == "help" || name == "--help" || name == "-h") {
+    std::fputs(Usage(program, commands).c_str(), stdout);
+    return 0;
+  }
+  const auto command = std::ranges::find(commands, name, &BundledJob::name);
+  if (command != commands.end()) return command->main(argc - 1, argv + 1);
+
+  const spillway::Error error(
+      spillway::ErrorCode::kUsage,
+      fmt::format("{0}: there is no command \"{1}\" (see {0} --help)", program, name));
+  std::fprintf(stderr, "%s\n", error.what());
+  return kWrongUsage;
+}
+
+int ExampleMain(int argc, char** argv) {
+  return Dispatch("spillway example", spillway::jobs::Examples(), argc, argv);
+}
+
+constexpr auto kCommands = std::to_array<BundledJob>({
+    {"wordcount", "Count each word", spillway::jobs::WordCountMain},
+    {"sort", "Sort lines by their bytes", spillway::jobs::SortMain},
+    {"example", "Run one of the library's example jobs", ExampleMain},
+});
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == "--version") {
+    std::puts("spillway " SPILLWAY_VERSION);
+    return 0;
+  }
+  return Dispatch("spillway", kCommands, argc, argv);
+}
