@@ -11,7 +11,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 # What the program loads is read from the program. The list is for building against the library.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libfmt-dev, liblz4-dev, libpugixml-dev, libtbb-dev, libxxhash-dev, libzstd-dev, pkgconf")
+    "libfmt-dev, liblz4-dev, libpugixml-dev, libtbb-dev, libzstd-dev, pkgconf")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++")
 
 include(CPack)

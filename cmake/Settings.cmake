@@ -1,13 +1,21 @@
 # Options, and the helpers that give our own targets their flags.
 
-include(GNUInstallDirs)
+include(CMakeDependentOption)
 
-option(SPILLWAY_BUILD_PROGRAMS "Build the spillway program" ${PROJECT_IS_TOP_LEVEL})
-option(SPILLWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(SPILLWAY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SPILLWAY_BUILD_MAIN "Build spillway::Main, which needs CLI11, pugixml and nlohmann-json" ON)
+cmake_dependent_option(SPILLWAY_BUILD_PROGRAMS "Build the spillway program" ${PROJECT_IS_TOP_LEVEL}
+                       SPILLWAY_BUILD_MAIN OFF)
+cmake_dependent_option(SPILLWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
+                       SPILLWAY_BUILD_MAIN OFF)
+cmake_dependent_option(SPILLWAY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL}
+                       SPILLWAY_BUILD_MAIN OFF)
 option(SPILLWAY_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SPILLWAY_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 set(SPILLWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(SPILLWAY_INSTALL)
+  include(GNUInstallDirs)
+endif()
 
 # The folders that make up the library.
 set(spillway_layers kernels io runtime)
@@ -46,7 +54,7 @@ function(spillway_add_program target)
   if(NOT SPILLWAY_SANITIZE)
     # Unless hwloc is linked beside jemalloc, oneTBB loads it so that it frees jemalloc's memory
     # with glibc's free().
-    target_link_libraries(${target} PRIVATE -Wl,--push-state,--no-as-needed PkgConfig::jemalloc
-                          PkgConfig::hwloc -Wl,--pop-state)
+    target_link_libraries(${target} PRIVATE -Wl,--push-state,--no-as-needed PkgConfig::spillway_malloc
+                          -Wl,--pop-state)
   endif()
 endfunction()

@@ -22,4 +22,5 @@ spillway_add_layer(spillway_io
   stream_cutter.cc
   system_calls.cc
 )
-target_link_libraries(spillway_io PUBLIC spillway_kernels PRIVATE fmt::fmt PkgConfig::lz4 PkgConfig::zstd)
+target_link_libraries(spillway_io PUBLIC spillway_kernels
+                      PRIVATE fmt::fmt PkgConfig::spillway_codecs)

@@ -5,4 +5,4 @@ spillway_add_layer(spillway_kernels
   scan.cc
 )
 # Highway and xxHash are used as headers only.
-target_include_directories(spillway_kernels SYSTEM PUBLIC ${hwy_INCLUDE_DIRS} ${xxhash_INCLUDE_DIRS})
+target_include_directories(spillway_kernels SYSTEM PUBLIC ${spillway_headers_INCLUDE_DIRS})

@@ -11,13 +11,6 @@ spillway_add_layer(spillway_runtime
   merge_passes.cc
   merge_plan.cc
   ordered_writer.cc
-  program/command_line.cc
-  program/hadoop_configuration.cc
-  program/job_flags.cc
-  program/main.cc
-  program/progress_display.cc
-  program/signal_watcher.cc
-  program/stats_json.cc
   range_sampler.cc
   reduce_side.cc
   region_sorter.cc
@@ -35,17 +28,18 @@ spillway_add_layer(spillway_runtime
   task_output.cc
   template_helpers.cc
 )
-target_link_libraries(spillway_runtime PUBLIC spillway_io
-                      PRIVATE TBB::tbb fmt::fmt pugixml::pugixml CLI11::CLI11
-                              nlohmann_json::nlohmann_json)
+target_link_libraries(spillway_runtime PUBLIC spillway_io PRIVATE TBB::tbb fmt::fmt)
 
-# The library that users link. Only a program that calls Main pulls in the XML parser.
-add_library(spillway STATIC)
-add_library(spillway::spillway ALIAS spillway)
-spillway_configure(spillway)
-foreach(layer IN LISTS spillway_layers)
-  target_sources(spillway PRIVATE $<TARGET_OBJECTS:spillway_${layer}>)
-  target_include_directories(spillway PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${layer}/include>)
-endforeach()
-target_link_libraries(spillway PRIVATE Threads::Threads TBB::tbb fmt::fmt pugixml::pugixml
-                      PkgConfig::lz4 PkgConfig::zstd PkgConfig::xxhash)
+if(SPILLWAY_BUILD_MAIN)
+  spillway_add_layer(spillway_main
+    program/command_line.cc
+    program/hadoop_configuration.cc
+    program/job_flags.cc
+    program/main.cc
+    program/progress_display.cc
+    program/signal_watcher.cc
+    program/stats_json.cc
+  )
+  target_link_libraries(spillway_main PRIVATE spillway_runtime fmt::fmt pugixml::pugixml
+                                              CLI11::CLI11 nlohmann_json::nlohmann_json)
+endif()

@@ -7,6 +7,7 @@ add_library(spillway_test_support INTERFACE)
 target_include_directories(spillway_test_support INTERFACE . support)
 target_link_libraries(spillway_test_support INTERFACE spillway::spillway GTest::gmock TBB::tbb
                       fmt::fmt nlohmann_json::nlohmann_json)
+target_include_directories(spillway_test_support SYSTEM INTERFACE ${spillway_headers_INCLUDE_DIRS})
 foreach(layer IN LISTS spillway_layers)
   target_include_directories(spillway_test_support INTERFACE ${PROJECT_SOURCE_DIR}/${layer}
                              ${PROJECT_SOURCE_DIR}/${layer}/include)

@@ -1,7 +1,20 @@
+# A user's project. It takes Spillway from `checkout` if that is set, and else from an installation.
+
 cmake_minimum_required(VERSION 3.25)
-project(word_count LANGUAGES CXX)
+project(outside LANGUAGES CXX)
 
-find_package(spillway 0.1 REQUIRED)
+if(checkout)
+  add_subdirectory(${checkout} spillway)
+elseif(engine_only)
+  find_package(spillway 0.1 REQUIRED COMPONENTS engine)
+else()
+  find_package(spillway 0.1 REQUIRED)
+endif()
 
-add_executable(word_count word_count.cc)
-target_link_libraries(word_count PRIVATE spillway::spillway)
+add_executable(print_totals print_totals.cc)
+target_link_libraries(print_totals PRIVATE spillway::engine)
+
+if(NOT engine_only)
+  add_executable(word_count word_count.cc)
+  target_link_libraries(word_count PRIVATE spillway::spillway)
+endif()
