@@ -32,8 +32,14 @@ struct NoShuffle {};
 template <class F, class K, class V, class OutK, class OutV>
 concept ReducerOf = std::is_invocable_v<F&, const K&, Values<K, V>&, Emitter<OutK, OutV>&>;
 
+// One that returns nothing and accepts a temporary could only be adding to a copy.
 template <class F, class V>
-concept CombinerOf = std::is_invocable_v<const F&, Owned<V>&, const Owned<V>&>;
+concept CombinerOf = requires(const F& f, Owned<V>& into, const Owned<V>& more) {
+  static_cast<Owned<V>>(f(into, more));
+} || requires(const F& f, Owned<V>& into, const Owned<V>& more) {
+  { f(into, more) } -> std::same_as<void>;
+  requires std::is_empty_v<V> || !std::is_invocable_v<const F&, Owned<V>, const Owned<V>&>;
+};
 
 template <class F, class T>
 using Projection = std::remove_cvref_t<std::invoke_result_t<const F&, const T&>>;
