@@ -46,7 +46,10 @@ foreach(suite IN LISTS suites)
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endforeach()
 
-# An outside project would not have the sanitizers' flags.
-if(SPILLWAY_INSTALL AND NOT SPILLWAY_SANITIZE)
-  add_subdirectory(package)
+# These check what compiles and links, which sanitizers do not change.
+if(NOT SPILLWAY_SANITIZE)
+  add_subdirectory(compile_errors)
+  if(SPILLWAY_INSTALL)
+    add_subdirectory(package)
+  endif()
 endif()
