@@ -95,7 +95,7 @@ class TaskGraph::NodeGraph {
   }
 
   void Start(std::size_t slot) {
-    arena_->execute([&] { nodes_->claim.try_put(slot); });
+    arena_->execute([&] { nodes_->work.try_put(slot); });
   }
   void Publish(std::size_t slot) { nodes_->sort.try_put(slot); }
   void Wait() {
@@ -104,7 +104,6 @@ class TaskGraph::NodeGraph {
 
  private:
   using Fork = tbb::flow::multifunction_node<std::size_t, std::tuple<std::size_t, std::size_t>>;
-  using Inline = tbb::flow::function_node<std::size_t, std::size_t, tbb::flow::lightweight>;
   using Leaf = tbb::flow::function_node<std::size_t>;
 
   // A failure cancels the job but not the graph, which runs dry as every later stage declines.
@@ -121,31 +120,27 @@ class TaskGraph::NodeGraph {
 
   struct Nodes {
     explicit Nodes(TaskGraph& owner)
-        : claim(graph, tbb::flow::unlimited,
-                [&owner](std::size_t slot, Fork::output_ports_type& ports) {
-                  bool claimed = false;
-                  Attempt(owner, [&](std::size_t) { claimed = owner.stages_.claim(slot); }, slot);
-                  (claimed ? std::get<0>(ports) : std::get<1>(ports)).try_put(slot);
-                }),
-          perform(graph, tbb::flow::unlimited,
-                  [&owner](std::size_t slot) noexcept {
-                    Attempt(owner, owner.stages_.perform, slot);
-                    return slot;
-                  }),
+        : work(graph, tbb::flow::unlimited,
+               [&owner](std::size_t slot, Fork::output_ports_type& ports) {
+                 bool claimed = false;
+                 Attempt(owner, [&](std::size_t) { claimed = owner.stages_.claim(slot); }, slot);
+                 if (claimed) Attempt(owner, owner.stages_.perform, slot);
+                 (claimed ? std::get<0>(ports) : std::get<1>(ports)).try_put(slot);
+               }),
           finish(graph, tbb::flow::unlimited,
                  [&owner](std::size_t slot) { Attempt(owner, owner.stages_.finish, slot); }),
           sort(graph, tbb::flow::unlimited,
                [&owner](std::size_t slot) { Attempt(owner, owner.stages_.sort, slot); }) {
-      tbb::flow::make_edge(tbb::flow::output_port<0>(claim), perform);
-      tbb::flow::make_edge(tbb::flow::output_port<1>(claim), finish);
-      tbb::flow::make_edge(perform, claim);
+      tbb::flow::make_edge(tbb::flow::output_port<0>(work), work);
+      tbb::flow::make_edge(tbb::flow::output_port<1>(work), finish);
     }
 
     // Cancelling the host's own tasks must not cut a job short without an error.
     tbb::task_group_context context{tbb::task_group_context::isolated};
     tbb::flow::graph graph{context};
-    Fork claim;
-    Inline perform;
+    // Claiming and performing share a node. A lightweight successor would run under its
+    // predecessor's lock, one at a time, and a queued one might never start.
+    Fork work;
     Leaf finish;
     Leaf sort;
   };
