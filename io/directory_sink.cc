@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -40,6 +41,9 @@ class DirectorySink final : public Sink {
     if (path_.empty()) throw Error(ErrorCode::kUsage, "the output directory has no name");
     RefuseIfExists();
     std::error_code error;
+    for (fs::path above = parent_; !above.empty() && !Exists(above); above = above.parent_path()) {
+      made_parents_.push_back(above);
+    }
     fs::create_directories(parent_, error);
     if (error) throw Error(ErrorCode::kIo, "creating " + parent_.string(), error.value());
     const fs::path aside = detail::HiddenName(parent_);
@@ -73,6 +77,7 @@ class DirectorySink final : public Sink {
     }
     if (result != 0) ThrowSystemError("creating", path_.native());
     aside_.clear();
+    made_parents_.clear();
     detail::SyncDirectory(parent_);
   }
 
@@ -80,14 +85,20 @@ class DirectorySink final : public Sink {
     open_files_.clear();
     std::error_code ignored;
     if (!aside_.empty()) fs::remove_all(std::exchange(aside_, {}), ignored);
+    // This fails, as it should, where someone else has put something since.
+    for (const fs::path& parent : std::exchange(made_parents_, {})) rmdir(parent.c_str());
   }
 
  private:
   using FilesByName = std::map<std::string, DurableFile, std::less<>>;
 
-  void RefuseIfExists() const {
+  static bool Exists(const fs::path& path) {
     struct stat status{};
-    if (lstat(path_.c_str(), &status) == 0) {
+    return lstat(path.c_str(), &status) == 0;
+  }
+
+  void RefuseIfExists() const {
+    if (Exists(path_)) {
       throw Error(ErrorCode::kIo, "output directory " + path_.string() + " already exists");
     }
   }
@@ -109,6 +120,7 @@ class DirectorySink final : public Sink {
   fs::path path_;
   fs::path parent_;
   fs::path aside_;
+  std::vector<fs::path> made_parents_;  // Innermost first.
   bool main_is_from_map_ = false;
   std::vector<FilesByName> open_files_;  // The mappers', then each partition's.
 };

@@ -20,6 +20,8 @@ namespace {
 
 // Opening a file costs about as much as mapping this many bytes.
 constexpr std::uint64_t kBytesPerOpen = 4 * kKiB;
+// However small the splits are asked to be, their list stays within a few megabytes.
+constexpr std::uint64_t kMaxCuts = 100'000;
 
 // One block of a stream, already in memory.
 class StreamSplit final : public Split {
@@ -57,16 +59,17 @@ class FileSource final : public SplitSource {
 
   std::uint64_t Plan(const SplitSettings& settings) override {
     settings_ = settings;
+    const std::uint64_t most_cuts = std::min(kMaxCuts, settings.number_count / 2);
+    settings_.split_bytes = std::max(settings.split_bytes, size().bytes / most_cuts + 1);
     for (std::size_t file = 0; file < files_.size(); ++file) PlanFile(file);
 
-    // A stream's length is unknown, so each gets an equal share of the spare numbers.
-    const auto streams = std::ranges::count_if(plan_, [&](auto& split) { return IsStream(split); });
-    numbers_per_stream_ =
-        (settings.number_count - plan_.size()) / std::max<std::size_t>(streams, 1);
+    // A stream's length is unknown, so each row of them gets an equal share of the spare numbers.
+    const auto rows = std::ranges::count_if(plan_, [&](auto& split) { return IsStream(split); });
+    numbers_per_row_ = (settings.number_count - plan_.size()) / std::max<std::size_t>(rows, 1);
     std::uint64_t number = settings.first_number;
     for (PlannedSplit& split : plan_) {
       split.number = number;
-      number += IsStream(split) ? numbers_per_stream_ : 1;
+      number += IsStream(split) ? numbers_per_row_ : 1;
     }
     if (!settings.in_input_order) {
       // Streams count as empty, so they go last and keep their order.
@@ -84,7 +87,7 @@ class FileSource final : public SplitSource {
         return std::make_unique<FileSplit>(planned, files_, SharedFile(planned), *framing_,
                                            settings_, scratch);
       }
-      if (auto split = NextOfStream(planned, scratch)) return split;
+      if (auto split = NextOfRow(planned, scratch)) return split;
     }
     shared_ = nullptr;
     return nullptr;
@@ -102,7 +105,9 @@ class FileSource final : public SplitSource {
   void PlanFile(std::size_t file) {
     const std::uint64_t bytes = files_[file].bytes;
     PlannedSplit split{.first_file = file};
-    if (IsStream(split)) {
+    if (IsStream(split) && !plan_.empty() && IsStream(plan_.back())) {
+      ++plan_.back().file_count;
+    } else if (IsStream(split)) {
       plan_.push_back(split);
     } else if (IsPartOfFile(split)) {
       for (; split.begin < bytes; split.begin = split.end) {
@@ -134,37 +139,37 @@ class FileSource final : public SplitSource {
     return shared_;
   }
 
-  std::unique_ptr<Split> NextOfStream(const PlannedSplit& planned, ByteBuffer& scratch) {
-    const ListedFile& listed = files_[planned.first_file];
-    if (!stream_) {
-      stream_.emplace(listed, *framing_, settings_);
-      stream_splits_ = 0;
+  // Streams that follow each other are planned as one row, and numbered as they are cut.
+  std::unique_ptr<Split> NextOfRow(const PlannedSplit& row, ByteBuffer& scratch) {
+    for (; row_files_ < row.file_count; ++row_files_, stream_.reset()) {
+      const ListedFile& listed = files_[row.first_file + row_files_];
+      if (!stream_) stream_.emplace(listed, *framing_, settings_);
+      const std::optional<std::uint64_t> offset = stream_->Next(scratch);
+      if (!offset) continue;
+      if (row_splits_ == numbers_per_row_) {
+        throw Error(ErrorCode::kLimit, listed.name() + " has too many splits; make them larger");
+      }
+      auto split = std::make_unique<StreamSplit>(row.number + row_splits_++, listed.name(),
+                                                 scratch.view(), *offset);
+      framing_->Inspect(split->block());
+      return split;
     }
-    const std::optional<std::uint64_t> offset = stream_->Next(scratch);
-    if (!offset) {
-      stream_.reset();
-      return nullptr;
-    }
-    if (stream_splits_ == numbers_per_stream_) {
-      throw Error(ErrorCode::kLimit, listed.name() + " has too many splits; make them larger");
-    }
-    auto split = std::make_unique<StreamSplit>(planned.number + stream_splits_++, listed.name(),
-                                               scratch.view(), *offset);
-    framing_->Inspect(split->block());
-    return split;
+    row_files_ = row_splits_ = 0;
+    return nullptr;
   }
 
   std::vector<ListedFile> files_;
   FramingPtr framing_;
   SplitSettings settings_;
   std::vector<PlannedSplit> plan_;
-  std::uint64_t numbers_per_stream_ = 0;
+  std::uint64_t numbers_per_row_ = 0;
 
   std::size_t next_ = 0;
   std::shared_ptr<const InputFile> shared_;
   std::size_t shared_index_ = 0;
   std::optional<StreamCutter> stream_;
-  std::uint64_t stream_splits_ = 0;
+  std::size_t row_files_ = 0;
+  std::uint64_t row_splits_ = 0;
 };
 
 }  // namespace

@@ -26,8 +26,9 @@ std::string FirstBytes(const File& file, std::uint64_t listed_bytes) {
 }  // namespace
 
 File OpenListed(const ListedFile& listed) {
-  return listed.path == "-" ? File::Duplicate(STDIN_FILENO, listed.name())
-                            : File::Open(listed.path, O_RDONLY);
+  if (listed.path == "-") return File::Duplicate(STDIN_FILENO, listed.name());
+  // Opening a FIFO would wait for its writer, where no cancellation can reach.
+  return File::Open(listed.path, listed.is_stream ? O_RDONLY | O_NONBLOCK : O_RDONLY);
 }
 
 ChangeDetector::ChangeDetector(const File& file, const ListedFile& listed) : bytes_(listed.bytes) {
