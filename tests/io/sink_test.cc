@@ -1,0 +1,154 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <future>
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+#include <spillway/sink.h>
+
+#include "file.h"
+#include "support/assertions.h"
+#include "support/fifo.h"
+#include "support/replaced_system.h"
+#include "support/scratch_directory.h"
+
+namespace spillway {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+using test::Fails;
+
+// Lacks unnamed files and the flags of rename, as NFS does.
+class PlainFileSystem final : public test::ReplacedSystem {
+  int Open(const char* path, int flags, mode_t mode) override {
+    if ((flags & O_TMPFILE) != O_TMPFILE) return SystemCalls::Open(path, flags, mode);
+    errno = EOPNOTSUPP;
+    return -1;
+  }
+  int Rename(const char* from, const char* to, unsigned flags) override {
+    if (flags == 0) return SystemCalls::Rename(from, to, flags);
+    errno = EINVAL;
+    return -1;
+  }
+};
+
+// All but the commit.
+SinkPtr Filled(SinkPtr sink) {
+  sink->Open(false, 1);
+  sink->Write({}, "", "new ");
+  sink->Write({}, "", "text");
+  sink->Close({});
+  return sink;
+}
+
+class Sinks : public ::testing::Test {
+ protected:
+  test::ScratchDirectory scratch_;
+};
+
+class SinksOnAnyFileSystem : public Sinks, public ::testing::WithParamInterface<bool> {
+  std::unique_ptr<PlainFileSystem> plain_ =
+      GetParam() ? std::make_unique<PlainFileSystem>() : nullptr;
+};
+INSTANTIATE_TEST_SUITE_P(, SinksOnAnyFileSystem, ::testing::Bool());
+
+TEST_P(SinksOnAnyFileSystem, AFileIsReplacedOnlyByTheCommitAndKeepsItsMode) {
+  const std::string path = scratch_.Write("out", "old");
+  fs::permissions(path, fs::perms{0640});
+  Filled(OutputFile(path))->Abort();
+  const SinkPtr sink = Filled(OutputFile(path));
+  EXPECT_EQ(scratch_.Read("out"), "old");
+  sink->Commit();
+  EXPECT_EQ(scratch_.Read("out"), "new text");
+  EXPECT_EQ(fs::status(path).permissions(), fs::perms{0640});
+  EXPECT_EQ(scratch_.List(), Names{"out"});
+}
+
+TEST_P(SinksOnAnyFileSystem, ADirectoryAppearsWholeWithEveryPart) {
+  const SinkPtr sink = OutputDirectory(scratch_ / "made/out/");
+  sink->Open(false, 2);
+  sink->Write({.from_map = true}, "bad", "from a mapper");
+  sink->Write({.partition = 1}, "", "main");
+  sink->Write({.partition = 1}, "extra", "from a reducer");
+  for (const Part part : {Part{.from_map = true}, Part{}, Part{.partition = 1}}) sink->Close(part);
+  EXPECT_FALSE(fs::exists(scratch_ / "made/out"));
+  sink->Commit();
+  EXPECT_EQ(scratch_.List("made"), Names{"out"});
+  EXPECT_EQ(scratch_.List("made/out"),
+            (Names{"_SUCCESS", "bad-m-00000", "extra-r-00001", "part-r-00000", "part-r-00001"}));
+  EXPECT_EQ(scratch_.Read("made/out/part-r-00000"), "");
+  EXPECT_EQ(scratch_.Read("made/out/part-r-00001"), "main");
+}
+
+TEST_P(SinksOnAnyFileSystem, ADirectoryThatExistsOrAppearsMeanwhileIsRefused) {
+  const SinkPtr sink = Filled(OutputDirectory(scratch_ / "out"));
+  fs::create_directory(scratch_ / "out");
+  EXPECT_TRUE(Fails(ErrorCode::kIo, "out already exists", [&] { sink->Commit(); }));
+  sink->Abort();
+  EXPECT_TRUE(Fails(ErrorCode::kIo, "out already exists", [&] { sink->Open(false, 1); }));
+  EXPECT_EQ(scratch_.List(), Names{"out"});
+  EXPECT_EQ(scratch_.List("out"), Names());
+}
+
+TEST_F(Sinks, AnAbortedDirectoryTakesTheParentsItMadeWithIt) {
+  fs::create_directory(scratch_ / "kept");
+  Filled(OutputDirectory(scratch_ / "kept/a/b/out"))->Abort();
+  EXPECT_EQ(scratch_.List("kept"), Names());
+}
+
+TEST_F(Sinks, LinksAreFollowedEvenToAFileThatIsNotThereYet) {
+  fs::create_symlink("target", scratch_ / "link");
+  Filled(OutputFile(scratch_ / "link"))->Commit();
+  EXPECT_TRUE(fs::is_symlink(scratch_ / "link"));
+  EXPECT_EQ(scratch_.Read("target"), "new text");
+}
+
+TEST_F(Sinks, APipeIsWrittenDirectly) {
+  const std::string fifo = test::MakeFifo(scratch_ / "fifo");
+  auto received = std::async(std::launch::async, [&] { return test::ReadFile(fifo); });
+  Filled(OutputFile(fifo))->Commit();
+  EXPECT_EQ(received.get(), "new text");
+  EXPECT_TRUE(fs::is_fifo(fifo));
+}
+
+TEST_F(Sinks, StandardOutputIsAddedToUnderEitherName) {
+  const auto file = detail::File::Open(scratch_.Write("out", "old "), O_WRONLY | O_APPEND);
+  std::fflush(stdout);
+  {
+    const test::Redirection redirection(STDOUT_FILENO, file.descriptor());
+    Filled(StandardOutput())->Commit();
+    Filled(OutputFile("/proc/self/fd/1"))->Commit();
+  }
+  EXPECT_EQ(scratch_.Read("out"), "old new textnew text");
+}
+
+TEST_F(Sinks, APathThatCannotWorkFailsAtTheStart) {
+  scratch_.Write("file", "");
+  fs::create_symlink("loop", scratch_ / "loop");
+  for (const std::string& path :
+       {scratch_ / "absent/out", scratch_ / "file/out", scratch_ / "loop", scratch_.path()}) {
+    EXPECT_TRUE(Fails(ErrorCode::kIo, path, [&] { OutputFile(path)->Open(false, 1); }));
+  }
+  EXPECT_TRUE(Fails(ErrorCode::kIo, "Not a directory",
+                    [&] { OutputDirectory(scratch_ / "file/out")->Open(false, 1); }));
+  EXPECT_TRUE(Fails(ErrorCode::kUsage, "no name", [] { OutputDirectory("")->Open(false, 1); }));
+}
+
+TEST_F(Sinks, AFullDiskIsReportedWithItsErrorNumber) {
+  const Error error = test::ErrorFrom([] { Filled(OutputFile("/dev/full")); });
+  EXPECT_STREQ(error.what(), "writing /dev/full: No space left on device");
+  EXPECT_EQ(error.system_error(), std::errc::no_space_on_device);
+}
+
+TEST_F(Sinks, ControlCharactersInANameDoNotReachTheTerminal) {
+  EXPECT_TRUE(Fails(ErrorCode::kIo, R"(a\x0a\x1b\xc2\x9bé/out)",
+                    [&] { OutputFile(scratch_ / "a\n\x1b\xc2\x9bé/out")->Open(false, 1); }));
+}
+
+}  // namespace
+}  // namespace spillway
