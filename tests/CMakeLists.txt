@@ -46,9 +46,10 @@ foreach(suite IN LISTS suites)
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endforeach()
 
-# These check what compiles and links, which sanitizers do not change.
+# These are mostly about what compiles and links, which sanitizers do not change.
 if(NOT SPILLWAY_SANITIZE)
   add_subdirectory(compile_errors)
+  add_subdirectory(docs)
   if(SPILLWAY_INSTALL)
     add_subdirectory(package)
   endif()
