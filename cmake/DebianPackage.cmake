@@ -1,4 +1,4 @@
-# `cpack` in the build folder makes one .deb with the program and the library.
+# CPack makes one .deb with the program and the library; tools/package runs it.
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Spillway maintainers")
