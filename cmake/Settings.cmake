@@ -53,8 +53,8 @@ function(spillway_add_program target)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   if(NOT SPILLWAY_SANITIZE)
     # Unless hwloc is linked beside jemalloc, oneTBB loads it so that it frees jemalloc's memory
-    # with glibc's free().
-    target_link_libraries(${target} PRIVATE -Wl,--push-state,--no-as-needed PkgConfig::spillway_malloc
-                          -Wl,--pop-state)
+    # with glibc's free(). These are paths, as CMake would put a target's libraries after the flags.
+    target_link_libraries(${target} PRIVATE -Wl,--push-state,--no-as-needed
+                          ${spillway_malloc_LINK_LIBRARIES} -Wl,--pop-state)
   endif()
 endfunction()

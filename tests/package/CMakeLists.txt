@@ -10,3 +10,11 @@ foreach(claim IN ITEMS FindPackageBuildsBothPrograms PkgConfigBuildsBothPrograms
   # Installing writes a manifest into the build folder.
   set_tests_properties(package.${claim} PROPERTIES RESOURCE_LOCK install)
 endforeach()
+
+# Without it the program aborts, but only on a machine with several NUMA nodes.
+if(SPILLWAY_BUILD_PROGRAMS)
+  add_test(NAME package.ProgramLinksHwlocBesideJemalloc
+           COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:spillway_cli>)
+  set_tests_properties(package.ProgramLinksHwlocBesideJemalloc PROPERTIES
+                       PASS_REGULAR_EXPRESSION "libjemalloc.*libhwloc")
+endif()
