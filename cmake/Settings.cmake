@@ -29,6 +29,8 @@ function(spillway_configure target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wpedantic
                          $<$<BOOL:${SPILLWAY_WARNINGS_AS_ERRORS}>:-Werror>)
+  # Clang finds a deprecated call inside libstdc++ 12's own std::stable_sort.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   if(SPILLWAY_SANITIZE)
     # The vptr check needs type information that oneTBB's shared library hides.
     set(flags -fsanitize=${SPILLWAY_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all)
