@@ -102,7 +102,7 @@ std::size_t CombineTable::Absorb(std::string_view batch) {
     const SlotKey packed{bytes.low & keep.low, (bytes.high & keep.high) | (kept_bytes + 1)
                                                                               << kLengthShift};
     char* const slot = HomeSlot(HashShort(packed));
-    __builtin_prefetch(slot);
+    Prefetch(slot);
     *shorts = {packed, slot, key + key_bytes};
     longs->key.low = key_bytes;
     longs->value = key + key_bytes;
@@ -117,7 +117,7 @@ std::size_t CombineTable::Absorb(std::string_view batch) {
   for (Probe& probe : long_probes) {
     probe.key.high = Hash({probe.value - probe.key.low, probe.key.low}, seed_) | kLongKeyMark;
     probe.slot = HomeSlot(probe.key.high);
-    __builtin_prefetch(probe.slot);
+    Prefetch(probe.slot);
   }
   ProbeHomeSlots({short_probes_.data(), shorts});
   FindLong(long_probes);
@@ -163,7 +163,7 @@ void CombineTable::FindShort(std::span<const Probe> probes) {
 void CombineTable::FindLong(std::span<Probe> probes) {
   for (const Probe& probe : probes) {
     const bool likely_match = Load<SlotKey>(probe.slot).high == probe.key.high;
-    __builtin_prefetch(likely_match ? Load<const char*>(probe.slot) : probe.slot);
+    Prefetch(likely_match ? Load<const char*>(probe.slot) : probe.slot);
   }
   for (const Probe& probe : probes) {
     // Equal headers and keys make equal records up to the value.

@@ -138,8 +138,8 @@ class KeySorter {
     if (ties_.size() < 2) return;
     const Tie& tie = ties_[ties_.size() - 2];
     for (const SortEntry& entry : tie.entries.first(std::min<std::size_t>(tie.entries.size(), 8))) {
-      __builtin_prefetch(records_ + entry.offset);
-      __builtin_prefetch(records_ + entry.offset + tie.depth + kPrefixBytes);
+      Prefetch(records_ + entry.offset);
+      Prefetch(records_ + entry.offset + tie.depth + kPrefixBytes);
     }
   }
 
@@ -160,8 +160,8 @@ class KeySorter {
     std::uint64_t varying_bits = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const SortEntry& later = entries[std::min(i + kPrefetchDistance, entries.size() - 1)];
-      __builtin_prefetch(records_ + later.offset);
-      __builtin_prefetch(records_ + later.offset + depth + kPrefixBytes);
+      Prefetch(records_ + later.offset);
+      Prefetch(records_ + later.offset + depth + kPrefixBytes);
       const std::string_view key = entries[i].Key(records_);
       entries[i].prefix = LoadPrefix(key.data() + depth, key.size() - depth);
       varying_bits |= entries[i].prefix ^ entries[0].prefix;

@@ -54,7 +54,7 @@ std::size_t RunCursor::BytesBefore(const Scope& scope, const RunBlock& block,
                                    const Cut& cut) const {
   const char* at = block.records.data();
   while (at != block.records.data() + block.records.size()) {
-    __builtin_prefetch(at + 1024);
+    Prefetch(at + 1024);
     Record record;
     const char* const next = ReadRunRecord(at, scope.order_bytes, record);
     if (!cut.Follows(scope.order, record, number_, block.offset)) break;

@@ -82,10 +82,10 @@ std::span<Record> RunMerger::NextBatch() {
     const char* ahead = source.next + kPrefetchBytes;
     source.next = ReadRunRecord(source.next, order_bytes, head);
     do {
-      __builtin_prefetch(ahead);
-      __builtin_prefetch(ahead + 64);
-      __builtin_prefetch(ahead + 128);
-      __builtin_prefetch(ahead + 192);
+      Prefetch(ahead);
+      Prefetch(ahead + 64);
+      Prefetch(ahead + 128);
+      Prefetch(ahead + 192);
     } while ((ahead += 256) < source.next + kPrefetchBytes);
     tree.ReplaceWinner();
   }

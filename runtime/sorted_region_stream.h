@@ -33,7 +33,7 @@ class SortedRegionStream final : public RecordStream {
     const bool is_first = previous_.data() == nullptr;
     std::string_view previous = is_first ? entries_[0].Key(records_) : previous_;
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      Prefetch(entries_[std::min(i + kPrefetchDistance, entries_.size() - 1)]);
+      PrefetchRecord(entries_[std::min(i + kPrefetchDistance, entries_.size() - 1)]);
       Record record;
       ReadRecord(records_ + entries_[i].offset, record);
       record.order_and_shared =
@@ -52,13 +52,13 @@ class SortedRegionStream final : public RecordStream {
   static constexpr std::size_t kPrefetchDistance = 24;
 
   // The start and the end of the key, and two lines between; the hardware follows longer ones.
-  void Prefetch(const SortEntry& entry) const {
+  void PrefetchRecord(const SortEntry& entry) const {
     const char* const record = records_ + entry.offset;
     const std::size_t last = (entry.partition_and_key_bytes & SortEntry::kLongKey) + 8;
-    __builtin_prefetch(record);
-    __builtin_prefetch(record + std::min<std::size_t>(last, 64));
-    __builtin_prefetch(record + std::min<std::size_t>(last, 128));
-    __builtin_prefetch(record + std::min<std::size_t>(last, 192));
+    Prefetch(record);
+    Prefetch(record + std::min<std::size_t>(last, 64));
+    Prefetch(record + std::min<std::size_t>(last, 128));
+    Prefetch(record + std::min<std::size_t>(last, 192));
   }
 
   std::uint64_t OrderAt(std::uint32_t offset) const {

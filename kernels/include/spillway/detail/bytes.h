@@ -29,6 +29,12 @@ char* Store(char* to, T value) {
   return to + sizeof value;
 }
 
+// Any address will do. Without the asm, g++ drops calls to functions that only prefetch.
+[[gnu::always_inline]] inline void Prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 // Converts between native and big-endian order, in either direction.
 template <class Unsigned>
 Unsigned BigEndian(Unsigned value) {
