@@ -29,6 +29,15 @@ enum Step : std::size_t { kMapper, kCombiner, kReducer, kPartitioner, kLess, kGr
 // In the reducer's place, for a job without a reduce side.
 struct NoShuffle {};
 
+// In the place of a step that failed its check. A job with one is compiled no further, so that the
+// check's message is the only error.
+struct Rejected {};
+
+template <bool kFits, class F>
+auto Checked(F step) {
+  return std::get<kFits>(std::pair<Rejected, F>({}, std::move(step)));
+}
+
 template <class F, class K, class V, class OutK, class OutV>
 concept ReducerOf = std::is_invocable_v<F&, const K&, Values<K, V>&, Emitter<OutK, OutV>&>;
 
@@ -80,6 +89,8 @@ class Job {
   template <detail::Step kStep>
   using StepType = std::tuple_element_t<kStep, std::tuple<Steps...>>;
 
+  static constexpr bool kIsRejected = (std::same_as<Steps, detail::Rejected> || ...);
+
   explicit Job(Steps... steps) : steps_(std::move(steps)...) {}
 
   template <detail::Step kStep>
@@ -92,21 +103,27 @@ class Job {
   // more slowly, a reducer that emits the key it is given.
   template <class F>
   auto Combine(F combiner) const {
-    static_assert(detail::CombinerOf<F, V> || detail::ReducerOf<F, K, V, K, V>,
-                  "spillway: a combiner is V(V, V), void(V& into, const V&) or a reducer");
-    return With<detail::kCombiner>(std::move(combiner));
+    constexpr bool kFits = requires {
+      requires kIsRejected || detail::CombinerOf<F, V> || detail::ReducerOf<F, K, V, K, V>;
+    };
+    static_assert(kFits, "spillway: a combiner is V(V, V), void(V& into, const V&) or a reducer");
+    return With<detail::kCombiner>(detail::Checked<kFits>(std::move(combiner)));
   }
 
   // `reducer(key, values, emit)` is called once per key, in key order, with the values in input
   // order. Without a reducer, every record is written.
   template <class NewKey = K, class NewValue = V, class F>
   auto Reduce(F reducer) const {
-    static_assert(detail::Encodable<NewKey> && detail::Encodable<NewValue>,
+    constexpr bool kEncodes = detail::Encodable<NewKey> && detail::Encodable<NewValue>;
+    static_assert(kIsRejected || kEncodes,
                   "spillway: unsupported output type; does a struct lack SPILLWAY_FIELDS?");
+    constexpr bool kFits = requires {
+      requires kIsRejected || (!kEncodes) || detail::ReducerOf<F, K, V, NewKey, NewValue>;
+    };
     static_assert(
-        detail::ReducerOf<F, K, V, NewKey, NewValue>,
-        "spillway: a reducer is called as reducer(const K& key, auto& values, auto& emit)");
-    return With<detail::kReducer, NewKey, NewValue>(std::move(reducer));
+        kFits, "spillway: a reducer is called as reducer(const K& key, auto& values, auto& emit)");
+    return With<detail::kReducer, NewKey, NewValue>(
+        detail::Checked<(kEncodes && kFits)>(std::move(reducer)));
   }
 
   // Writes what the mapper emits, in input order.
@@ -115,36 +132,37 @@ class Job {
   // `partitioner(key, count)` or `partitioner(key, value, count)` returns 0 to count - 1.
   template <class F>
   auto PartitionBy(F partitioner) const {
-    static_assert(std::is_invocable_r_v<int, const F&, const K&, int> ||
-                      std::is_invocable_r_v<int, const F&, const K&, const V&, int>,
+    constexpr bool kFits = std::is_invocable_r_v<int, const F&, const K&, int> ||
+                           std::is_invocable_r_v<int, const F&, const K&, const V&, int>;
+    static_assert(kFits,
                   "spillway: a partitioner is int(key, int count) or int(key, value, int count)");
-    return With<detail::kPartitioner>(std::move(partitioner));
+    return With<detail::kPartitioner>(detail::Checked<kFits>(std::move(partitioner)));
   }
 
   // Orders keys by `less(a, b)`; keys of which neither is less are one key. A key whose own order
   // is the right one (see Descending) sorts several times faster.
   template <class F>
   auto SortKeysBy(F less) const {
-    static_assert(std::is_invocable_r_v<bool, const F&, const K&, const K&>,
-                  "spillway: a comparator is bool(const K&, const K&)");
-    return With<detail::kLess>(std::move(less));
+    constexpr bool kFits = std::is_invocable_r_v<bool, const F&, const K&, const K&>;
+    static_assert(kFits, "spillway: a comparator is bool(const K&, const K&)");
+    return With<detail::kLess>(detail::Checked<kFits>(std::move(less)));
   }
 
   // Keys with equal `group(key)`, which must sort next to each other, share a partition and a
   // reduce call.
   template <class F>
   auto GroupBy(F group) const {
-    static_assert(std::is_invocable_v<const F&, const K&>,
-                  "spillway: GroupBy takes a function from a key to its group");
-    return With<detail::kGroup>(std::move(group));
+    constexpr bool kFits = std::is_invocable_v<const F&, const K&>;
+    static_assert(kFits, "spillway: GroupBy takes a function from a key to its group");
+    return With<detail::kGroup>(detail::Checked<kFits>(std::move(group)));
   }
 
   // Each key's values arrive in the order of `sort_key(value)`, which returns any key type.
   template <class F>
   auto SortValuesBy(F sort_key) const {
-    static_assert(std::is_invocable_v<const F&, const V&>,
-                  "spillway: SortValuesBy takes a function from a value to its sort key");
-    return With<detail::kValueOrder>(std::move(sort_key));
+    constexpr bool kFits = std::is_invocable_v<const F&, const V&>;
+    static_assert(kFits, "spillway: SortValuesBy takes a function from a value to its sort key");
+    return With<detail::kValueOrder>(detail::Checked<kFits>(std::move(sort_key)));
   }
 
   // Feeds this job's output to `next`, with no text in between and under one budget.
@@ -175,8 +193,10 @@ auto Map(F mapper = {}) {
   static_assert(detail::Encodable<V>,
                 "spillway: unsupported value type; does a struct lack SPILLWAY_FIELDS?");
   using detail::Absent;
-  return Job<K, V, K, V, F, Absent, Absent, Absent, Absent, Absent, Absent>(std::move(mapper), {},
-                                                                            {}, {}, {}, {}, {});
+  auto checked =
+      detail::Checked<(detail::EncodableKey<K> && detail::Encodable<V>)>(std::move(mapper));
+  return Job<K, V, K, V, decltype(checked), Absent, Absent, Absent, Absent, Absent, Absent>(
+      std::move(checked), {}, {}, {}, {}, {}, {});
 }
 
 }  // namespace spillway

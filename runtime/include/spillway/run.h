@@ -34,6 +34,8 @@ auto RunIn(const J& job, const Input& input, const Output& output, Scope& scope)
           RunIn(job.first, input, PackedOutput{std::move(sink)}, session);
         }};
     return RunIn(job.second, upstream, output, scope);
+  } else if constexpr (J::kIsRejected) {
+    __builtin_unreachable();
   } else {
     return RunJob(JobAdapter<J>::Erase(job), EraseInput(job, input),
                   EraseOutput<typename J::OutputKey, typename J::OutputValue>(output), scope);
