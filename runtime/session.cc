@@ -17,7 +17,6 @@
 namespace spillway::detail {
 namespace {
 
-constexpr int kMaxThreads = 4096;
 constexpr int kMaxReducers = 100'000;
 static_assert(kMaxReducers <= kMaxPartitions);
 
@@ -38,7 +37,8 @@ void RequireSize(std::string_view name, std::uint64_t bytes, std::uint64_t low,
 
 const Options& Checked(const Options& options) {
   constexpr std::uint64_t kHuge = std::uint64_t{1} << 50;
-  if (options.threads != 0) RequireWithin("the number of threads", options.threads, 1, kMaxThreads);
+  if (options.threads != 0)
+    RequireWithin("the number of threads", options.threads, 1, Session::kMaxThreads);
   if (options.sort_factor != 0) RequireWithin("the sort factor", options.sort_factor, 2, 1'000'000);
   RequireWithin("the number of reducers", options.reducers, 0, kMaxReducers);
   RequireWithin("the number of attempts", options.max_attempts, 1, 1000);

@@ -20,6 +20,8 @@ namespace spillway::detail {
 // What lasts from a call of Run to its return, through all the jobs of a chain.
 class Session {
  public:
+  static constexpr int kMaxThreads = 4096;
+
   // Throws Error(kUsage) if the options make no sense.
   explicit Session(const Options& given);
 

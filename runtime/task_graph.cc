@@ -60,6 +60,28 @@ class BorrowedArena {
 
 }  // namespace
 
+// Unasked, oneTBB starts no more threads than there are cores, and prints a warning about any arena
+// that wants more. The lowest of all limits holds, so a host's own still does.
+class TaskGraph::ThreadAllowance {
+ public:
+  explicit ThreadAllowance(std::size_t wanted) {
+    // Every job asks for the same limit, so that none holds another back.
+    if (std::cmp_greater(wanted, tbb::info::default_concurrency())) {
+      raised_.emplace(kLimit, Session::kMaxThreads);
+    }
+  }
+
+  static int threads() {
+    return static_cast<int>(
+        std::min<std::size_t>(tbb::global_control::active_value(kLimit), Session::kMaxThreads));
+  }
+
+ private:
+  static constexpr auto kLimit = tbb::global_control::max_allowed_parallelism;
+
+  std::optional<tbb::global_control> raised_;
+};
+
 const std::vector<NumaNode>& NumaNodes() {
   static const std::vector<NumaNode> nodes = [] {
     std::vector<NumaNode> found;
@@ -151,10 +173,14 @@ class TaskGraph::NodeGraph {
 
 TaskGraph::TaskGraph(Session& session, Stages stages, std::vector<std::size_t> slots,
                      std::size_t threads, std::span<const NumaNode> nodes)
-    : session_(session), stages_(std::move(stages)), slots_(std::move(slots)), threads_(threads) {
+    : session_(session),
+      stages_(std::move(stages)),
+      slots_(std::move(slots)),
+      allowance_(std::make_unique<ThreadAllowance>(threads)) {
+  const int allowed = ThreadAllowance::threads();
   // One thread is the caller's, wherever that runs.
   static constexpr NumaNode kAnyNode;
-  if (threads == 1) {
+  if (threads == 1 || allowed == 1) {
     nodes = {&kAnyNode, 1};
   } else if (nodes.empty()) {
     nodes = NumaNodes();
@@ -170,7 +196,8 @@ TaskGraph::TaskGraph(Session& session, Stages stages, std::vector<std::size_t> s
   bool has_caller = true;
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     if (node_threads[node] == 0) continue;
-    graphs_[node] = std::make_unique<NodeGraph>(*this, nodes[node].id, node_threads[node],
+    const int arena_threads = std::min(node_threads[node], has_caller ? allowed : allowed - 1);
+    graphs_[node] = std::make_unique<NodeGraph>(*this, nodes[node].id, arena_threads,
                                                 std::exchange(has_caller, false));
   }
 }
@@ -178,11 +205,6 @@ TaskGraph::TaskGraph(Session& session, Stages stages, std::vector<std::size_t> s
 TaskGraph::~TaskGraph() = default;
 
 void TaskGraph::Run() {
-  // Unasked, oneTBB starts no more threads than there are cores.
-  std::optional<tbb::global_control> more_threads;
-  if (std::cmp_greater(threads_, tbb::info::default_concurrency())) {
-    more_threads.emplace(tbb::global_control::max_allowed_parallelism, threads_);
-  }
   for (const std::size_t slot : slots_) graphs_[node_of_slot_[slot]]->Start(slot);
   for (const auto& graph : graphs_) {
     if (graph) graph->Wait();

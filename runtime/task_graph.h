@@ -52,11 +52,12 @@ class TaskGraph {
 
  private:
   class NodeGraph;
+  class ThreadAllowance;
 
   Session& session_;
   Stages stages_;
   std::vector<std::size_t> slots_;
-  std::size_t threads_;
+  std::unique_ptr<ThreadAllowance> allowance_;
   std::vector<std::size_t> node_of_slot_;
   std::vector<std::unique_ptr<NodeGraph>> graphs_;  // By node; null where it has no slot.
 };
