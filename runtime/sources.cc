@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "file_source.h"
+#include "pages.h"
 #include "spool.h"
 
 namespace spillway::detail {
@@ -20,11 +21,8 @@ class RangeSplit final : public Split {
 
   bool NextBlock(Block& block) override {
     // The job checks for cancellation between blocks.
-    constexpr std::uint64_t kBlockElements = 16'384;
-    block = {.bytes = {},
-             .file = {},
-             .offset = next_,
-             .elements = std::min(kBlockElements, end_ - next_)};
+    const std::uint64_t most = std::clamp<std::uint64_t>(kMiB / element_bytes_, 1, 16'384);
+    block = {.bytes = {}, .file = {}, .offset = next_, .elements = std::min(most, end_ - next_)};
     next_ += block.elements;
     return block.elements != 0;
   }

@@ -23,6 +23,8 @@ struct Files {
   Files() = default;
   Files(std::initializer_list<std::string> list) : paths(list) {}
   Files(std::vector<std::string> list) : paths(std::move(list)) {}
+  template <std::same_as<std::filesystem::path> Path>
+  Files(const std::vector<Path>& list) : paths(list.begin(), list.end()) {}
   template <std::convertible_to<std::filesystem::path> Path>
   Files(const Path& path) : paths{std::filesystem::path(path).string()} {}
 };

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <memory>
 #include <ranges>
 #include <tuple>
 #include <type_traits>
@@ -44,13 +45,27 @@ struct UpstreamInput {
   }
 };
 
+// The bytes that a string, a container or a pair of them refers to.
+template <class T>
+std::size_t ContentBytes(const T& element) {
+  if constexpr (std::ranges::sized_range<const T>) {
+    return std::ranges::size(element) * sizeof(std::ranges::range_value_t<const T>);
+  } else if constexpr (kIsInstance<T, std::pair>) {
+    return ContentBytes(element.first) + ContentBytes(element.second);
+  } else {
+    return 0;
+  }
+}
+
+// `range` must outlive the reader, which may keep it alive through `owner`.
 template <class Range>
 class RangeReader {
  public:
-  using Record = std::ranges::range_value_t<const Range>;
+  using Record = std::ranges::range_value_t<Range>;
 
-  explicit RangeReader(const Range& range) {
-    if constexpr (std::ranges::random_access_range<const Range>) {
+  explicit RangeReader(Range& range, std::shared_ptr<void> owner = nullptr)
+      : owner_(std::move(owner)) {
+    if constexpr (std::ranges::random_access_range<Range>) {
       size_ = static_cast<std::uint64_t>(std::ranges::distance(range));
       landmarks_.push_back(std::ranges::begin(range));
     } else {
@@ -60,13 +75,23 @@ class RangeReader {
     }
   }
 
-  RangeSpec spec() const { return {size_, sizeof(Record)}; }
+  // A sample of the elements' contents counts too, or a few long strings would make one split.
+  RangeSpec spec() const {
+    constexpr std::uint64_t kSamples = 32;
+    std::uint64_t samples = 0;
+    std::uint64_t content_bytes = 0;
+    // Elements that are computed on demand may be costly.
+    if constexpr (std::is_lvalue_reference_v<std::iter_reference_t<Iterator>>) {
+      for (std::uint64_t index = 0; index < size_; index += size_ / kSamples + 1, ++samples) {
+        content_bytes += ContentBytes(*At(index));
+      }
+    }
+    return {size_, sizeof(Record) + content_bytes / std::max<std::uint64_t>(samples, 1)};
+  }
 
   template <class MapRecord>
   void Parse(const Block& block, MapRecord&& map) const {
-    auto at = landmarks_[block.offset / kStride];
-    at = std::ranges::next(at,
-                           static_cast<std::iter_difference_t<Iterator>>(block.offset % kStride));
+    auto at = At(block.offset);
     const std::uint64_t end = block.offset + block.elements;
     for (std::uint64_t index = block.offset; index != end; ++index, ++at) {
       if constexpr (std::contiguous_iterator<Iterator>) {
@@ -79,11 +104,16 @@ class RangeReader {
   }
 
  private:
-  using Iterator = std::ranges::iterator_t<const Range>;
+  using Iterator = std::ranges::iterator_t<Range>;
   // A list or a map can be entered only where an iterator was kept.
-  static constexpr std::uint64_t kStride =
-      std::random_access_iterator<Iterator> ? UINT64_MAX : 1024;
+  static constexpr std::uint64_t kStride = std::random_access_iterator<Iterator> ? UINT64_MAX : 64;
 
+  Iterator At(std::uint64_t index) const {
+    return std::ranges::next(landmarks_[index / kStride],
+                             static_cast<std::iter_difference_t<Iterator>>(index % kStride));
+  }
+
+  std::shared_ptr<void> owner_;
   std::uint64_t size_ = 0;
   std::vector<Iterator> landmarks_;
 };
@@ -102,6 +132,12 @@ void AddReader(std::vector<MapInput>& inputs, Spec spec, Reader reader, const Ma
   }
 }
 
+template <class K, class V, class Range, class Mapper>
+void AddRange(std::vector<MapInput>& inputs, RangeReader<Range> reader, const Mapper& mapper) {
+  const RangeSpec spec = reader.spec();
+  AddReader<K, V>(inputs, spec, std::move(reader), mapper);
+}
+
 template <class K, class V, class Input, class Mapper>
 void AddInput(std::vector<MapInput>& inputs, const Input& input, const Mapper& mapper) {
   if constexpr (kIsInstance<Input, SeveralInputs>) {
@@ -115,9 +151,12 @@ void AddInput(std::vector<MapInput>& inputs, const Input& input, const Mapper& m
     AddReader<K, V>(inputs, input.run, input, mapper);
   } else if constexpr (std::ranges::forward_range<const Input> &&
                        !std::constructible_from<std::filesystem::path, const Input&>) {
-    RangeReader<Input> reader(input);
-    const RangeSpec spec = reader.spec();
-    AddReader<K, V>(inputs, spec, std::move(reader), mapper);
+    AddRange<K, V>(inputs, RangeReader(input), mapper);
+  } else if constexpr (std::ranges::view<Input> && std::ranges::forward_range<Input> &&
+                       !std::ranges::range<const Input> && std::copy_constructible<Input>) {
+    // Some views, such as a filter, cannot be walked as const.
+    const auto view = std::make_shared<Input>(input);
+    AddRange<K, V>(inputs, RangeReader(*view, view), mapper);
   } else {
     static_assert(sizeof(Input) == 0,
                   "spillway: an input is Read(paths), a range that can be "
