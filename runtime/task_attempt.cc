@@ -94,6 +94,9 @@ std::exception_ptr TaskAttempt::DescribeFailure() const {
     activity += fmt::format(" key \"{}\"", blamed_key_->substr(0, kMaxBlamedKeyBytes));
   }
   if (attempt_ > 1) activity += fmt::format(" (attempt {})", attempt_);
+  if (is_past_skip_limit_) {
+    activity += fmt::format(" (more than {} bad records)", options().max_skipped_records);
+  }
   return std::make_exception_ptr(Error(std::current_exception(), activity, std::move(position)));
 }
 
@@ -205,7 +208,8 @@ Room TaskAttempt::Checkpoint(char* cursor) {
 Room TaskAttempt::SkipRecord() {
   if (!checkpoint_ || engine_failure_) throw;
   ++counters_.map_skipped_records;
-  if (++job_.session.skipped_records > options().max_skipped_records) throw;
+  is_past_skip_limit_ = ++job_.session.skipped_records > options().max_skipped_records;
+  if (is_past_skip_limit_) throw;
   for (const KnownCounter& known : known_counters_) *known.value = known.at_checkpoint;
   for (auto& [name, named] : named_) named.bytes.Truncate(named.size_at_checkpoint);
   return {emitted_.data() + *checkpoint_, room_.limit};

@@ -87,6 +87,7 @@ class TaskAttempt final : public Task {
 
   // Where the current record's emits begin, while it may yet be skipped.
   std::optional<std::size_t> checkpoint_;
+  bool is_past_skip_limit_ = false;
   std::string file_name_;
   bool is_in_block_ = false;
   std::uint64_t block_bytes_ = 0;

@@ -52,7 +52,7 @@ using FramingPtr = std::shared_ptr<const Framing>;
 FramingPtr LineFraming(std::size_t lines_per_split = 0);
 FramingPtr DelimitedFraming(std::string delimiter);
 FramingPtr FixedLengthFraming(std::size_t record_bytes);
-// Each file is one block.
+// Each file that is not empty is one block.
 FramingPtr WholeFileFraming();
 
 }  // namespace spillway

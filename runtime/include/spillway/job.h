@@ -139,8 +139,9 @@ class Job {
     return With<detail::kPartitioner>(detail::Checked<kFits>(std::move(partitioner)));
   }
 
-  // Orders keys by `less(a, b)`; keys of which neither is less are one key. A key whose own order
-  // is the right one (see Descending) sorts several times faster.
+  // Orders keys by `less(a, b)`; keys of which neither is less are one key, though with several
+  // reducers only PartitionBy, GroupBy or key ranges bring them together. A key whose own order is
+  // the right one (see Descending) sorts several times faster.
   template <class F>
   auto SortKeysBy(F less) const {
     constexpr bool kFits = std::is_invocable_r_v<bool, const F&, const K&, const K&>;

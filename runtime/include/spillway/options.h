@@ -59,9 +59,10 @@ struct Options {
 
   // A task's output counts only once the task has succeeded. Implied by max_attempts > 1.
   bool isolate_tasks = false;
-  // How often a task whose code throws is tried.
+  // How often a task whose mapper or reducer throws is tried.
   int max_attempts = 1;
-  // How many input records may make the mapper throw. Each is skipped with all that it emitted.
+  // How many input records may make the mapper throw. Each is skipped with all that it emitted,
+  // so what one record emits is held back meanwhile, and must fit the record size limit.
   std::uint64_t max_skipped_records = 0;
 
   // The job's own, for Context::Setting.

@@ -67,6 +67,9 @@ Collected<J> Collect(const J& job, const Input& input, const Options& options = 
 // A job for data that arrives in batches. It keeps to its budget and spills like any other.
 template <class J>
 class Aggregator {
+  static_assert(!detail::kIsInstance<J, Chain>,
+                "spillway: an Aggregator takes one job; run the next on its result");
+
  public:
   explicit Aggregator(J job, const Options& options = {})
       : job_(std::make_unique<J>(std::move(job))),
