@@ -28,7 +28,7 @@ class AdaptiveCombiner {
   void Drain();
   void Discard();
 
-  const Counters& counters() const { return counters_; }
+  Counters& counters() { return counters_; }
 
  private:
   // Records absorbed, and how many of them were new keys.

@@ -169,6 +169,7 @@ void Collector::Seal() {
   if (combiner_) combiner_->Drain();
   EmptyRing();
   for (StoredRun& run : std::exchange(uncommitted_, {})) job_.runs.Add(std::move(run));
+  sealed_counters_.Add(TakeCounters());
 }
 
 void Collector::Discard() {
@@ -176,11 +177,13 @@ void Collector::Discard() {
   FinishPublished();
   ring_.Discard();
   for (const StoredRun& stored : std::exchange(uncommitted_, {})) stored.run.DiscardExtents();
+  TakeCounters();
 }
 
-void Collector::AddCountersTo(Counters& total) const {
-  total.Add(sorter_.counters());
-  if (combiner_) total.Add(combiner_->counters());
+Counters Collector::TakeCounters() {
+  Counters taken = std::exchange(sorter_.counters(), {});
+  if (combiner_) taken.Add(std::exchange(combiner_->counters(), {}));
+  return taken;
 }
 
 }  // namespace spillway::detail

@@ -43,7 +43,7 @@ class Collector {
   // Sorts the published region, unless another thread has taken it. Any thread may call this.
   void SortPublished();
 
-  void AddCountersTo(Counters& total) const;
+  void AddCountersTo(Counters& total) const { total.Add(sealed_counters_); }
 
  private:
   void CombineWithPartitions(std::span<const Record> batch);
@@ -56,6 +56,7 @@ class Collector {
   void EmptyRing();
   void NextOrder();
   void Keep(StoredRun run);
+  Counters TakeCounters();
 
   JobState& job_;
   std::function<void()> announce_;
@@ -68,6 +69,7 @@ class Collector {
   ByteBuffer rewritten_;
   ByteBuffer drained_;
   std::vector<StoredRun> uncommitted_;
+  Counters sealed_counters_;
 };
 
 }  // namespace spillway::detail

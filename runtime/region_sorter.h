@@ -27,7 +27,7 @@ class RegionSorter {
   // For a record too large for the ring.
   StoredRun StoreAlone(Record record, std::uint32_t partition);
 
-  const Counters& counters() const { return counters_; }
+  Counters& counters() { return counters_; }
 
  private:
   std::span<SortEntry> Gather(const Region& region);
