@@ -30,10 +30,9 @@ int SortMain(int argc, char** argv) {
       .name = "spillway sort",
       .description = "Sorts lines by their bytes, as LC_ALL=C sort does.",
       .examples =
-          "Examples:\n"
-          "  spillway sort --memory 1G -o sorted.txt huge.txt\n"
-          "  cut -d ' ' -f 1 access.log | spillway sort -u\n"
-          "  spillway sort --output-dir parts --reducers 8 --partitioner range logs/",
+          "spillway sort --memory 1G -o sorted.txt huge.txt\n"
+          "cut -d ' ' -f 1 access.log | spillway sort -u\n"
+          "spillway sort --output-dir parts --reducers 8 --partitioner range logs/",
       .flags = {{"-u,--unique", "Print each distinct line once", &flags.unique},
                 {"-r,--reverse", "Sort in descending order", &flags.reverse},
                 {"-z,--zero-terminated", "Lines end with NUL, not LF", &flags.zero_terminated}}};

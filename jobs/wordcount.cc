@@ -12,10 +12,9 @@ int WordCountMain(int argc, char** argv) {
               {.name = "spillway wordcount",
                .description = "Prints each word, a tab and its count, in byte order of the words.\n"
                               "Words end at space, tab, CR, LF and FF.",
-               .examples = "Examples:\n"
-                           "  spillway wordcount books/\n"
-                           "  spillway wordcount --include '*.c,*.h' -o counts.tsv linux/\n"
-                           "  zcat old.txt.gz | spillway wordcount --memory 256M"});
+               .examples = "spillway wordcount books/\n"
+                           "spillway wordcount --include '*.c,*.h' -o counts.tsv linux/\n"
+                           "zcat old.txt.gz | spillway wordcount --memory 256M"});
 }
 
 }  // namespace spillway::jobs

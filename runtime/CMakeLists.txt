@@ -33,7 +33,9 @@ target_link_libraries(spillway_runtime PUBLIC spillway_io PRIVATE TBB::tbb fmt::
 if(SPILLWAY_BUILD_MAIN)
   spillway_add_layer(spillway_main
     program/command_line.cc
+    program/flag_value.cc
     program/hadoop_configuration.cc
+    program/help_text.cc
     program/job_flags.cc
     program/main.cc
     program/progress_display.cc

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <system_error>
 #include <type_traits>
 #include <utility>
@@ -14,6 +15,7 @@
 #include <spillway/error.h>
 
 #include "hadoop_configuration.h"
+#include "help_text.h"
 #include "job_flags.h"
 
 namespace spillway::detail {
@@ -52,47 +54,45 @@ Strings SplitGlobs(const Strings& lists) {
   return globs;
 }
 
+std::string_view LongName(std::string_view names) { return names.substr(names.rfind(',') + 1); }
+
 class Parser {
  public:
   Parser(const Program& program, const std::string& name)
-      : program_(program), app_(program.description, name), flag_values_(JobFlags().size()) {
-    app_.footer(program.examples);
-    app_.get_formatter()->column_width(34);
+      : program_(program), name_(name), flag_values_(JobFlags().size()) {
     app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-    for (const Flag& flag : program.flags)
+    for (const Flag& flag : program.flags) {
       std::visit([&](auto* value) { AddOwn(flag, *value); }, flag.value);
+    }
+    help_.push_back({"Options", "-h,--help", "", "Print this help"});
 
     if (program.reads_input) {
-      AddList("INPUT", input_.paths, "",
-              "Files, directories or globs; none, or -, for standard input")
+      AddList({"Input", "INPUT", "", "Files, directories or globs; none, or -, for standard input"},
+              input_.paths)
           ->allow_extra_args();
-      AddList("--include", input_.include, "GLOB", "Read only the files that match")
-          ->group("Input");
-      AddList("--exclude", input_.exclude, "GLOB", "Leave out the files that match")
-          ->group("Input");
+      AddList({"Input", "--include", "GLOBS", "Read only the files that match"}, input_.include);
+      AddList({"Input", "--exclude", "GLOBS", "Leave out the files that match"}, input_.exclude);
     }
-    auto* const file =
-        Add("-o,--output", output_, "FILE", "Replace this file (default standard output)");
-    Add("--output-dir", output_dir_, "DIR", "Create this directory of part files")
-        ->group("Output")
-        ->excludes(file->group("Output"));
+    auto* const file = AddText(
+        {"Output", "-o,--output", "FILE", "Replace this file (default standard output)"}, output_);
+    AddText({"Output", "--output-dir", "DIR", "Create this directory of part files"}, output_dir_)
+        ->excludes(file);
     for (std::size_t i = 0; i < flag_values_.size(); ++i) {
       const JobFlag& flag = JobFlags()[i];
-      Add(flag.names, flag_values_[i], flag.value_name, flag.help)->group(std::string(flag.group));
+      AddText({flag.group, flag.names, flag.value_name, flag.help}, flag_values_[i]);
     }
-    AddList("-D", definitions_, "KEY=VALUE",
-            "A setting by its Hadoop name, or one of the job's own")
-        ->group("Settings");
-    AddList("--conf", configurations_, "FILE.xml", "Settings from a Hadoop configuration file")
-        ->group("Settings");
-    Add("--stats", stats_, "FILE", "Write settings, times and counters as JSON")->group("Output");
+    AddText({"Output", "--stats", "FILE", "Write settings, times and counters as JSON"}, stats_);
+    AddList({"Settings", "-D", "KEY=VALUE", "A setting by its Hadoop name, or the job's own"},
+            definitions_);
+    AddList({"Settings", "--conf", "FILE.xml", "Settings from a Hadoop configuration file"},
+            configurations_);
   }
 
   std::optional<Invocation> Parse(int argc, char** argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {
-      std::fputs(app_.help().c_str(), stdout);
+      std::fputs(HelpText(program_, name_, help_).c_str(), stdout);
       return std::nullopt;
     } catch (const CLI::ParseError& error) {
       throw Error(ErrorCode::kUsage, std::string(error.what()) + " (see --help)");
@@ -111,33 +111,43 @@ class Parser {
   }
 
  private:
-  template <class Value>
-  CLI::Option* Add(std::string_view names, Value& value, std::string_view value_name,
-                   std::string_view help) {
-    // An option of CLI11's own would take an empty value for an absent one.
-    const auto set = [&value](const std::string& text) { value = text; };
-    return app_.add_option_function<std::string>(std::string(names), set, std::string(help))
-        ->option_text(std::string(value_name));
-  }
-
-  CLI::Option* AddList(const std::string& names, Strings& values, const std::string& value_name,
-                       const std::string& help) {
-    // CLI11 would take "[a,b]" apart, and that is a glob.
-    const auto keep = [&values](const CLI::results_t& texts) {
-      values = texts;
+  // CLI11's own conversions would take an empty value for an absent one, 010 for octal, and the
+  // glob "[a,b]" for a list.
+  CLI::Option* Add(const HelpEntry& entry, const std::function<void(const Strings&)>& set) {
+    help_.push_back(entry);
+    const auto callback = [set](const CLI::results_t& texts) {
+      set(texts);
       return true;
     };
-    return app_.add_option(names, keep, help)->take_all()->option_text(value_name + " ...");
+    return app_.add_option(std::string(entry.names), callback)->required(entry.required);
+  }
+
+  template <class Text>
+  CLI::Option* AddText(const HelpEntry& entry, Text& value) {
+    return Add(entry, [&value](const Strings& texts) { value = texts.back(); });
+  }
+
+  CLI::Option* AddList(const HelpEntry& entry, Strings& values) {
+    return Add(entry, [&values](const Strings& texts) { values = texts; })->take_all();
   }
 
   template <class Value>
   void AddOwn(const Flag& flag, Value& value) {
+    HelpEntry entry{"Options", flag.names, flag.value_name, flag.help, flag.required};
+    if (entry.value_name.empty() && !std::is_same_v<Value, bool>) {
+      entry.value_name = std::is_integral_v<Value> ? "N" : "TEXT";
+    }
     if constexpr (std::is_same_v<Value, bool>) {
-      app_.add_flag(flag.names, value, flag.help);
+      help_.push_back(entry);
+      app_.add_flag(flag.names, value)->disable_flag_override();
     } else if constexpr (std::is_same_v<Value, Strings>) {
-      AddList(flag.names, value, "TEXT", flag.help)->required(flag.required);
+      AddList(entry, value);
+    } else if constexpr (std::is_same_v<Value, std::string>) {
+      AddText(entry, value);
     } else {
-      app_.add_option(flag.names, value, flag.help)->required(flag.required);
+      Add(entry, [&flag, &value](const Strings& texts) {
+        value = FlagValue(LongName(flag.names), texts.back()).Whole<Value>();
+      });
     }
   }
 
@@ -147,8 +157,7 @@ class Parser {
     ApplyHadoopKeys(command);
     for (std::size_t i = 0; i < flag_values_.size(); ++i) {
       const JobFlag& flag = JobFlags()[i];
-      if (flag_values_[i])
-        Apply(flag, flag.names.substr(flag.names.find("--")), *flag_values_[i], command);
+      if (flag_values_[i]) flag.set(command, {LongName(flag.names), *flag_values_[i]});
     }
     const bool has_more_parts =
         options.reducers > 1 && options.reducers != program_.defaults.reducers;
@@ -159,9 +168,13 @@ class Parser {
   }
 
   void ProtectFromStats() const {
-    if (!stats_) return;
+    if (!stats_ || *stats_ == "-") return;
     Strings others = input_.paths;
+    others.insert(others.end(), configurations_.begin(), configurations_.end());
     if (output_) others.push_back(*output_);
+    for (const Flag& flag : program_.flags) {
+      if (const auto* text = std::get_if<std::string*>(&flag.value)) others.push_back(**text);
+    }
     for (const std::string& other : others) {
       if (IsSameFile(*stats_, other))
         throw Error(ErrorCode::kUsage, "--stats would overwrite " + other);
@@ -169,7 +182,9 @@ class Parser {
   }
 
   const Program& program_;
+  const std::string& name_;
   CLI::App app_;
+  std::vector<HelpEntry> help_;
   Files input_;
   std::optional<std::string> output_, output_dir_, stats_;
   std::vector<std::optional<std::string>> flag_values_;

@@ -10,6 +10,7 @@
 
 #include <spillway/files.h>
 #include <spillway/options.h>
+#include <spillway/outputs.h>
 #include <spillway/run.h>
 #include <spillway/sink.h>
 #include <spillway/stats.h>
@@ -21,14 +22,15 @@ namespace spillway {
 struct Flag {
   std::string names;
   std::string help;
-  std::variant<bool*, std::int64_t*, std::string*, std::vector<std::string>*> value;
+  std::variant<bool*, std::int64_t*, std::uint64_t*, std::string*, std::vector<std::string>*> value;
+  std::string value_name = {};  // For --help. By default N or TEXT.
   bool required = false;
 };
 
 struct Program {
   std::string name = {};  // By default, as it was started.
   std::string description = {};
-  std::string examples = {};  // Shown at the end of --help.
+  std::string examples = {};  // Command lines, one per line, for --help.
   std::vector<Flag> flags = {};
   Options defaults = {};
   bool reads_input = true;
@@ -40,6 +42,8 @@ struct Command {
   SinkPtr sink;
   TextFormat text_format;
   Options options;
+
+  FormattedOutput<TextFormat> TextOutput() const { return Formatted(sink, text_format); }
 };
 
 // Parses the command line, calls `run`, and returns the exit code: 0 for success, 1 for failure
@@ -53,8 +57,7 @@ int Main(const J& job, int argc, char** argv, const Program& program = {})
   requires requires { typename J::OutputKey; }
 {
   return Main(program, argc, argv, [&](const Command& command) {
-    return Run(job, Read(command.input), Formatted(command.sink, command.text_format),
-               command.options);
+    return Run(job, Read(command.input), command.TextOutput(), command.options);
   });
 }
 
