@@ -1,5 +1,17 @@
 add_library(spillway_jobs STATIC
+  examples/clean_log.cc
   examples/examples.cc
+  examples/fields.cc
+  examples/flow.cc
+  examples/flow_regions.cc
+  examples/flow_sort.cc
+  examples/map_join.cc
+  examples/orders.cc
+  examples/reduce_join.cc
+  examples/secondary_sort.cc
+  examples/teragen.cc
+  examples/terasort.cc
+  examples/teravalidate.cc
   sort.cc
   wordcount.cc
 )
