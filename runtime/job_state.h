@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 
 #include <spillway/detail/engine.h>
 
@@ -18,14 +18,16 @@ struct JobState {
   JobState(const JobOps& job, Session& of_session, InputSize input)
       : ops(job), session(of_session), plan(PlanMap(job, session, input)), runs(session, plan) {
     const auto reducers = static_cast<std::uint32_t>(session.options.reducers);
-    if (reducers > plan.partitions && !job.map_only) sampler.emplace(job.order, reducers);
+    if (reducers > plan.partitions && !job.map_only) {
+      sampler = std::make_unique<RangeSampler>(job.order, reducers);
+    }
   }
 
   const JobOps ops;
   Session& session;
   const MapPlan plan;
   RunStore runs;
-  std::optional<RangeSampler> sampler;  // Under the range partitioner.
+  std::unique_ptr<RangeSampler> sampler;  // Under the range partitioner.
 };
 
 }  // namespace spillway::detail
