@@ -85,6 +85,11 @@ std::uint64_t AvailableMemoryBytes() {
   return bytes;
 }
 
+std::uint64_t PeakResidentBytes() {
+  // The peak that getrusage reports may be that of whatever started this program.
+  return static_cast<std::uint64_t>(ReadNumber("/proc/self/status", "VmHWM:").value_or(0)) * 1024;
+}
+
 bool HasSeveralNumaNodes() {
   static const bool several = [] {
     std::string nodes;

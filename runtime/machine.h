@@ -1,4 +1,4 @@
-// What this process may use of the machine. Each answer is worked out once.
+// What this process may use of the machine, which is worked out once, and what it has used.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,9 @@ int UsableCores();
 
 // Honours cgroup limits.
 std::uint64_t AvailableMemoryBytes();
+
+// The most that this program has had resident; zero if that is unknown.
+std::uint64_t PeakResidentBytes();
 
 bool HasSeveralNumaNodes();
 

@@ -1,7 +1,5 @@
 #include "session.h"
 
-#include <sys/resource.h>
-
 #include <cerrno>
 #include <new>
 #include <string_view>
@@ -105,9 +103,7 @@ void Session::Guard(const std::function<void()>& work) {
 
 Stats Session::Finish() {
   counters.CopyTo(stats);
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  stats.peak_memory_bytes = static_cast<std::uint64_t>(usage.ru_maxrss) * kKiB;
+  stats.peak_memory_bytes = PeakResidentBytes();
   stats.total_seconds = SecondsSince(start_);
   return std::move(stats);
 }
