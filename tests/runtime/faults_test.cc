@@ -6,7 +6,9 @@
 #include <atomic>
 #include <cerrno>
 #include <filesystem>
+#include <functional>
 #include <iterator>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -173,6 +175,38 @@ TEST_F(Faults, AnOutputDirectoryIsAbsentOrWholeWhicheverCallFails) {
           }
           EXPECT_EQ(scratch_.List(), Names{"input"});
         });
+}
+
+TEST_F(Faults, AFailedMappingIsWorkedAroundOrReported) {
+  const std::string text = RandomLines(random_, 60'000);
+  const std::string expected = AsText(ExpectedCounts(text));
+  WriteFile(input_, text);
+  int survived = 0;
+  bool fired = true;
+  for (int step = 0; fired; ++step) {
+    const FailingSystem system(step, Fault::kOnce);
+    try {
+      EXPECT_TRUE(
+          Same(CountWordsInParts(input_, {.threads = 1, .split_bytes = 1 << 19}).at(0), expected));
+      survived += system.fired() ? 1 : 0;
+    } catch (const Error& error) {
+      EXPECT_EQ(error.code(), ErrorCode::kIo) << error.what();
+    }
+    fired = system.fired();
+  }
+  EXPECT_GT(survived, 0);
+}
+
+TEST_F(Faults, AKillWouldFindNoTemporaryFileToLeaveBehind) {
+  Options options = TinySizes(2);
+  options.temp_dir = scratch_.path();
+  Names while_reducing;
+  options.on_progress = [&](const Progress& progress) {
+    if (progress.phase == Phase::kReduce && progress.done_bytes == 0)
+      while_reducing = scratch_.List();
+  };
+  EXPECT_GT(CountWords(input_, std::make_shared<PartsSink>(), options).spills, 0);
+  EXPECT_EQ(while_reducing, Names{"input"});
 }
 
 TEST_F(Faults, InterruptedAndShortTransfersAreFinished) {
