@@ -1,5 +1,6 @@
 spillway_add_layer(spillway_kernels
   combine_table.cc
+  dense_table.cc
   encoding.cc
   radix_sort.cc
   scan.cc

@@ -25,13 +25,31 @@ const char* KeepMask(std::size_t key_bytes) {
   return reinterpret_cast<const char*>(kKeepMask.data()) + 16 - key_bytes;
 }
 
+std::uint64_t HashWords(std::uint64_t low, std::uint64_t high, std::uint64_t seed) {
+  const std::array<std::uint64_t, 2> words = {low, high};
+  return Hash({reinterpret_cast<const char*>(words.data()), sizeof words}, seed);
+}
+
 }  // namespace
 
-CombineTable::CombineTable(const Layout& layout, std::uint64_t seed)
+// A copy for a loop to keep in registers: any store through a char* might alter the members.
+struct CombineTable::Slots {
+  char* begin;
+  std::size_t count;
+  std::size_t bytes_each;
+
+  char* end() const { return begin + count * bytes_each; }
+  char* Home(std::uint64_t hash) const { return begin + (hash & (count - 1)) * bytes_each; }
+  char* After(char* slot) const { return slot + bytes_each == end() ? begin : slot + bytes_each; }
+};
+
+CombineTable::CombineTable(const FoldLayout& layout, std::uint64_t seed)
     : layout_(layout),
       seed_(seed),
-      header_bytes_(HeaderBytes(0, layout.value_bytes)),
-      slot_bytes_(sizeof(SlotKey) + (layout.value_bytes + 7) / 8 * 8) {}
+      slot_bytes_((has_number_keys() ? sizeof(NumberKey) : sizeof(TextKey)) +
+                  TotalBytes(layout.value_bytes)) {}
+
+CombineTable::Slots CombineTable::slots() const { return {slots_, slot_count_, slot_bytes_}; }
 
 std::size_t CombineTable::free_key_bytes() const {
   if (long_records_.empty()) return 0;
@@ -41,7 +59,7 @@ std::size_t CombineTable::free_key_bytes() const {
 
 std::size_t CombineTable::MaxRecordsIn(std::size_t batch_bytes) const {
   const std::size_t key_bytes = layout_.key_bytes == kVariableBytes ? 0 : layout_.key_bytes;
-  return batch_bytes / (header_bytes_ + key_bytes + layout_.value_bytes);
+  return batch_bytes / (layout_.header_bytes() + key_bytes + layout_.value_bytes);
 }
 
 void CombineTable::AddKeySpace(std::span<char> space) {
@@ -49,28 +67,51 @@ void CombineTable::AddKeySpace(std::span<char> space) {
   key_space_end_ = space.data() + space.size();
 }
 
-inline std::uint64_t CombineTable::HashShort(SlotKey key) const {
-  return Hash({reinterpret_cast<const char*>(&key), sizeof key}, seed_);
+void CombineTable::Expose(TotalFinder& finder) const {
+  finder.slots = slots_;
+  finder.slot_mask = slot_count_ - 1;
+  finder.seed = seed_;
 }
 
-inline char* CombineTable::HomeSlot(std::uint64_t hash) const {
-  return slots_ + (hash & (slot_count_ - 1)) * slot_bytes_;
+std::vector<std::uint64_t> CombineTable::SampleKeys(std::size_t most) const {
+  std::vector<std::uint64_t> keys;
+  for (const char* slot = slots_; slot != slots().end() && keys.size() < most;
+       slot += slot_bytes_) {
+    if (const auto key = Load<NumberKey>(slot); key.mark != 0) keys.push_back(key.mark ^ seed_);
+  }
+  return keys;
 }
 
-inline char* CombineTable::NextSlot(char* slot) const {
-  slot += slot_bytes_;
-  return slot == slots_ + slot_count_ * slot_bytes_ ? slots_ : slot;
+std::uint64_t CombineTable::HashOf(NumberKey key, std::uint64_t /*seed*/) {
+  return HashNumber(key.mark);
+}
+
+std::uint64_t CombineTable::HashOf(TextKey key, std::uint64_t seed) {
+  return key.mark >= kLongKeyMark ? key.mark : HashWords(key.low, key.mark, seed);
 }
 
 void CombineTable::MoveTo(char* slots, std::size_t slot_count) {
-  const char* old = std::exchange(slots_, slots);
-  const char* const old_end = old + std::exchange(slot_count_, slot_count) * slot_bytes_;
-  for (; old != old_end; old += slot_bytes_) {
-    const auto key = Load<SlotKey>(old);
-    if (key.high == 0) continue;
-    char* slot = HomeSlot(key.high >= kLongKeyMark ? key.high : HashShort(key));
-    while (Load<SlotKey>(slot).high != 0) slot = NextSlot(slot);
-    CopyPadded(slot, {old, slot_bytes_});
+  const Slots old = this->slots();
+  slots_ = slots;
+  slot_count_ = slot_count;
+  has_number_keys() ? Rehash<NumberKey>(old) : Rehash<TextKey>(old);
+}
+
+template <class Key>
+void CombineTable::Rehash(const Slots& old) {
+  const Slots larger = slots();
+  std::array<const char*, kBatchRecords> full;
+  for (const char* at = old.begin; at != old.end();) {
+    std::size_t count = 0;
+    for (; at != old.end() && count != full.size(); at += old.bytes_each) {
+      full[count] = at;
+      count += Load<Key>(at).mark != 0 ? 1 : 0;
+    }
+    for (const char* from : std::span(full).first(count)) {
+      char* slot = larger.Home(HashOf(Load<Key>(from), seed_));
+      while (Load<Key>(slot).mark != 0) slot = larger.After(slot);
+      CopyTotal(slot, from, old.bytes_each);
+    }
   }
 }
 
@@ -78,111 +119,149 @@ std::size_t CombineTable::Absorb(std::string_view batch) {
   std::size_t records = 0;
   while (!batch.empty()) {
     folds_end_ = folds_.data();
-    records += AbsorbAnyKeys(batch);
-    if (layout_.value_bytes != 0) layout_.fold(layout_.job, {folds_.data(), folds_end_});
+    records += has_number_keys() ? AbsorbNumbers(batch) : AbsorbTexts(batch);
+    layout_.FoldAll({folds_.data(), folds_end_});
   }
   return records;
 }
 
-[[gnu::flatten]] std::size_t CombineTable::AbsorbAnyKeys(std::string_view& batch) {
+std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
+  const Slots table = slots();
+  const std::uint64_t seed = seed_;
+  const std::size_t header_bytes = layout_.header_bytes();
+  const std::size_t key_bytes = layout_.key_bytes;
+  const std::size_t record_bytes = layout_.record_bytes();
+  const std::string_view part = batch.substr(0, kBatchRecords * record_bytes);
+  batch.remove_prefix(part.size());
+
+  std::array<Probe<NumberKey>, kBatchRecords> probes;
+  Probe<NumberKey>* probe = probes.data();
+  for (const char* at = part.data(); at != part.data() + part.size(); at += record_bytes) {
+    const NumberKey key{LoadNumberKey(at + header_bytes, key_bytes) ^ seed};
+    if (key.mark == 0) [[unlikely]] {
+      unfolded_.insert(unfolded_.end(), at, at + record_bytes);
+      continue;
+    }
+    char* const slot = table.Home(HashNumber(key.mark));
+    Prefetch(slot);
+    *probe++ = {key, slot, at + header_bytes + key_bytes};
+  }
+  Find<NumberKey>({probes.data(), probe});
+  return part.size() / record_bytes;
+}
+
+[[gnu::flatten]] std::size_t CombineTable::AbsorbTexts(std::string_view& batch) {
+  const Slots table = slots();
+  const std::uint64_t seed = seed_;
   const char* at = batch.data();
   const char* const end = at + batch.size();
-  const std::size_t header_bytes = header_bytes_;
+  const std::size_t header_bytes = layout_.header_bytes();
   const std::size_t length_offset = header_bytes == kShortHeaderBytes ? 0 : 4;
   const std::size_t value_bytes = layout_.value_bytes;
-  Probe* shorts = short_probes_.data();
-  Probe* longs = long_probes_.data();
+
+  std::array<Probe<TextKey>, kBatchRecords> shorts;
+  std::array<Probe<TextKey>, kBatchRecords> longs;
+  std::size_t short_count = 0;
   std::size_t count = 0;
   for (; at != end && count != kBatchRecords; ++count) {
     const std::size_t key_bytes = Load<std::uint16_t>(at + length_offset);
     const char* const key = at + header_bytes;
     const std::size_t kept_bytes = std::min(key_bytes, kMaxShortKeyBytes);
-    const auto bytes = Load<SlotKey>(key);
-    const auto keep = Load<SlotKey>(KeepMask(kept_bytes));
-    const SlotKey packed{bytes.low & keep.low, (bytes.high & keep.high) | (kept_bytes + 1)
+    const auto bytes = Load<TextKey>(key);
+    const auto keep = Load<TextKey>(KeepMask(kept_bytes));
+    const TextKey packed{bytes.low & keep.low, (bytes.mark & keep.mark) | (kept_bytes + 1)
                                                                               << kLengthShift};
-    char* const slot = HomeSlot(HashShort(packed));
+    const bool is_short = key_bytes <= kMaxShortKeyBytes;
+    char* const slot =
+        table.Home(HashWords(packed.low, packed.mark, seed) & -std::size_t{is_short});
+    // A slot may straddle two cache lines.
     Prefetch(slot);
-    *shorts = {packed, slot, key + key_bytes};
-    longs->key.low = key_bytes;
-    longs->value = key + key_bytes;
-    const std::size_t is_long = key_bytes > kMaxShortKeyBytes ? 1 : 0;
-    shorts += 1 - is_long;
-    longs += is_long;
+    Prefetch(slot + sizeof(TextKey));
+    shorts[short_count] = {packed, slot, key + key_bytes};
+    longs[count - short_count].value = key;
+    short_count += std::size_t{is_short};
     at = key + key_bytes + value_bytes;
   }
   batch = {at, end};
 
-  const std::span<Probe> long_probes(long_probes_.data(), longs);
-  for (Probe& probe : long_probes) {
-    probe.key.high = Hash({probe.value - probe.key.low, probe.key.low}, seed_) | kLongKeyMark;
-    probe.slot = HomeSlot(probe.key.high);
+  const auto long_probes = std::span(longs).first(count - short_count);
+  for (Probe<TextKey>& probe : long_probes) {
+    const std::string_view key(probe.value,
+                               Load<std::uint16_t>(probe.value - header_bytes + length_offset));
+    const std::uint64_t hash = Hash(key, seed) | kLongKeyMark;
+    probe = {{key.size(), hash}, table.Home(hash), key.data() + key.size()};
     Prefetch(probe.slot);
+    Prefetch(probe.slot + sizeof(TextKey) + sizeof(TextKey));
   }
-  ProbeHomeSlots({short_probes_.data(), shorts});
+  Find<TextKey>(std::span(shorts).first(short_count));
   FindLong(long_probes);
   return count;
 }
 
-void CombineTable::ProbeHomeSlots(std::span<Probe> probes) {
+template <class Key>
+void CombineTable::Find(std::span<const Probe<Key>> probes) {
+  const Slots table = slots();
+  const std::size_t value_bytes = layout_.value_bytes;
   Fold* fold = folds_end_;
-  Probe* missed = probes.data();
-  for (const Probe probe : probes) {
-    const auto home = Load<SlotKey>(probe.slot);
-    const std::size_t hit = ((home.low ^ probe.key.low) | (home.high ^ probe.key.high)) == 0;
-    *fold = {probe.slot + sizeof(SlotKey), probe.value};
-    *missed = probe;
-    fold += hit;
-    missed += 1 - hit;
+  std::array<const Probe<Key>*, kBatchRecords> missed;
+  std::size_t miss_count = 0;
+  for (const Probe<Key>& probe : probes) {
+    const std::size_t is_hit = Load<Key>(probe.slot).Difference(probe.key) == 0 ? 1 : 0;
+    fold->into = probe.slot + sizeof(Key);
+    fold->from = probe.value;
+    fold += is_hit;
+    missed[miss_count] = &probe;
+    miss_count += 1 - is_hit;
   }
-  folds_end_ = fold;
-  FindShort({probes.data(), missed});
-}
 
-void CombineTable::FindShort(std::span<const Probe> probes) {
-  for (const Probe& probe : probes) {
-    for (char* slot = probe.slot;; slot = NextSlot(slot)) {
-      const auto key = Load<SlotKey>(slot);
-      if (key.low == probe.key.low && key.high == probe.key.high) {
-        *folds_end_++ = {slot + sizeof(SlotKey), probe.value};
+  const auto misses = std::span(missed).first(miss_count);
+  for (const Probe<Key>* probe : misses) Prefetch(probe->slot + 64);
+  std::size_t added = 0;
+  for (const Probe<Key>* probe : misses) {
+    for (char* slot = probe->slot;; slot = table.After(slot)) {
+      const auto key = Load<Key>(slot);
+      if (key.Difference(probe->key) == 0) {
+        *fold++ = {slot + sizeof(Key), probe->value};
         break;
       }
-      if (key.high == 0) {
-        char* const value = Store(slot, probe.key);
-        for (std::size_t at = 0; at < layout_.value_bytes; at += 8) {
-          std::memcpy(value + at, probe.value + at, 8);
-        }
-        ++size_;
+      if (key.mark == 0) {
+        CopyTotal(Store(slot, probe->key), probe->value, value_bytes);
+        ++added;
         break;
       }
     }
   }
+  size_ += added;
+  folds_end_ = fold;
 }
 
 // A long probe's key is its length and its marked hash.
-void CombineTable::FindLong(std::span<Probe> probes) {
-  for (const Probe& probe : probes) {
-    const bool likely_match = Load<SlotKey>(probe.slot).high == probe.key.high;
-    Prefetch(likely_match ? Load<const char*>(probe.slot) : probe.slot);
+void CombineTable::FindLong(std::span<const Probe<TextKey>> probes) {
+  const Slots table = slots();
+  const std::size_t header_bytes = layout_.header_bytes();
+  for (const Probe<TextKey>& probe : probes) {
+    const auto home = Load<TextKey>(probe.slot);
+    const char* const likely = home.mark == probe.key.mark ? Load<char*>(probe.slot) : probe.slot;
+    Prefetch(likely);
+    Prefetch(likely + header_bytes + probe.key.low);
   }
-  for (const Probe& probe : probes) {
+  for (const Probe<TextKey>& probe : probes) {
     // Equal headers and keys make equal records up to the value.
-    const std::size_t head_bytes = header_bytes_ + probe.key.low;
-    const char* const record = probe.value - head_bytes;
-    for (char* slot = probe.slot;; slot = NextSlot(slot)) {
-      const std::uint64_t hash = Load<SlotKey>(slot).high;
-      if (hash == probe.key.high) {
+    const std::size_t head_bytes = header_bytes + probe.key.low;
+    const std::string_view head(probe.value - head_bytes, head_bytes);
+    for (char* slot = probe.slot;; slot = table.After(slot)) {
+      const std::uint64_t hash = Load<TextKey>(slot).mark;
+      if (hash == probe.key.mark) {
         char* const stored = Load<char*>(slot);
-        if (std::memcmp(stored, record, header_bytes_) != 0) continue;
-        if (std::memcmp(stored, record, head_bytes) != 0) continue;
+        if (CommonPrefix({stored, head_bytes}, head) != head_bytes) continue;
         *folds_end_++ = {stored + head_bytes, probe.value};
         break;
       }
       if (hash == 0) {
         std::span<char>& used = long_records_.back();
         char* const stored = used.data() + used.size();
-        used = {used.data(), Copy(stored, {record, head_bytes + layout_.value_bytes})};
-        Store(Store(slot, stored), probe.key.high);
+        used = {used.data(), Copy(stored, {head.data(), head_bytes + layout_.value_bytes})};
+        Store(Store(slot, stored), probe.key.mark);
         ++size_;
         break;
       }
@@ -190,32 +269,52 @@ void CombineTable::FindLong(std::span<Probe> probes) {
   }
 }
 
-void CombineTable::Drain(const std::function<void(std::string_view)>& consume) {
-  for (const std::span<char> records : long_records_) {
+void CombineTable::Drain(const ConsumePacked& consume) {
+  for (const std::span<char> records : std::exchange(long_records_, {})) {
     if (!records.empty()) consume({records.data(), records.size()});
   }
-  long_records_.clear();
-  if (size_ == 0) return;
-
-  constexpr std::size_t kFlushBytes = 8 << 10;
-  std::array<char, kFlushBytes + kLongHeaderBytes + 16 + kMaxValueBytes + kPaddingBytes> packed;
-  char* to = packed.data();
-  char* const end = slots_ + slot_count_ * slot_bytes_;
-  for (char* slot = slots_; slot != end; slot += slot_bytes_) {
-    // Every slot is written out, but only a short key's is kept: half of them are empty, at random.
-    const std::size_t key_bytes = (Load<SlotKey>(slot).high >> kLengthShift) - 1;
-    const bool is_short = key_bytes <= kMaxShortKeyBytes;
-    char* next = WriteHeader(to, key_bytes & kMaxShortKeyBytes, layout_.value_bytes);
-    Store(next, Load<SlotKey>(slot));
-    next = CopyPadded(next + (key_bytes & kMaxShortKeyBytes),
-                      {slot + sizeof(SlotKey), layout_.value_bytes});
-    to += static_cast<std::size_t>(next - to) & -std::size_t{is_short};
-    Store(slot, SlotKey{});
-    if (to >= packed.data() + kFlushBytes)
-      consume({packed.data(), std::exchange(to, packed.data())});
+  if (std::vector<char> records = std::exchange(unfolded_, {}); !records.empty()) {
+    records.resize(records.size() + kPaddingBytes);
+    consume({records.data(), records.size() - kPaddingBytes});
   }
-  if (to != packed.data()) consume({packed.data(), to});
-  size_ = 0;
+  if (std::exchange(size_, 0) == 0) return;
+  has_number_keys() ? DrainSlots<NumberKey>(consume) : DrainSlots<TextKey>(consume);
+}
+
+bool CombineTable::IsInSlot(NumberKey key) { return key.mark != 0; }
+
+bool CombineTable::IsInSlot(TextKey key) {
+  return (key.mark >> kLengthShift) - 1 <= kMaxShortKeyBytes;
+}
+
+char* CombineTable::WriteDrained(char* to, NumberKey key) const {
+  to = WriteHeader(to, layout_.key_bytes, layout_.value_bytes);
+  return StoreNumberKey(to, key.mark ^ seed_, layout_.key_bytes);
+}
+
+char* CombineTable::WriteDrained(char* to, TextKey key) const {
+  const std::size_t key_bytes = ((key.mark >> kLengthShift) - 1) & kMaxShortKeyBytes;
+  to = WriteHeader(to, key_bytes, layout_.value_bytes);
+  Store(to, key);
+  return to + key_bytes;
+}
+
+template <class Key>
+void CombineTable::DrainSlots(const ConsumePacked& consume) {
+  const Slots table = slots();
+  const std::size_t value_bytes = layout_.value_bytes;
+  DrainBuffer buffer(consume);
+  char* to = buffer.begin();
+  for (char* slot = table.begin; slot != table.end(); slot += table.bytes_each) {
+    // Every slot is written out, but not every one is kept: half of them are empty, at random.
+    const auto key = Load<Key>(slot);
+    char* const value = WriteDrained(to, key);
+    CopyTotal(value, slot + sizeof(Key), value_bytes);
+    to += static_cast<std::size_t>(value + value_bytes - to) & -std::size_t{IsInSlot(key)};
+    Store(slot, Key{});
+    to = buffer.Next(to);
+  }
+  buffer.Flush(to);
 }
 
 }  // namespace spillway::detail

@@ -3,40 +3,32 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include <spillway/detail/record.h>
+#include <spillway/detail/total_finder.h>
+
+#include "fold_layout.h"
 
 namespace spillway::detail {
 
 // A linear-probing hash table that folds records with equal keys, for values of a fixed size.
-// A key of up to 15 bytes lies in its slot, beside its value. A longer one stays a whole record
-// in the key space, and its slot holds the hash and the address.
+// A number key, or any other of up to 15 bytes, lies in its slot beside its value. A longer one
+// stays a whole record in the key space, and its slot holds the hash and the address.
 //
 // The caller owns all memory and decides when to grow. Use from one thread at a time.
 class CombineTable {
  public:
-  // Batches and values are no larger than this.
-  static constexpr std::size_t kMaxBatchBytes = 32 << 10;
-  static constexpr std::size_t kMaxValueBytes = 1 << 10;
-
-  struct Layout {
-    std::size_t key_bytes = kVariableBytes;
-    std::size_t value_bytes = 0;
-    const void* job = nullptr;
-    void (*fold)(const void* job, std::span<const Fold> folds) = nullptr;
-  };
-
   // A random seed keeps crafted keys from colliding.
-  CombineTable(const Layout& layout, std::uint64_t seed);
+  CombineTable(const FoldLayout& layout, std::uint64_t seed);
 
   std::size_t size() const { return size_; }
   std::size_t slot_count() const { return slot_count_; }
   std::size_t slot_bytes() const { return slot_bytes_; }
   std::size_t free_key_bytes() const;
+  bool has_number_keys() const { return IsNumberKey(layout_.key_bytes); }
   bool has_long_keys() const { return layout_.key_bytes > kMaxShortKeyBytes; }
   std::size_t MaxRecordsIn(std::size_t batch_bytes) const;
 
@@ -50,37 +42,60 @@ class CombineTable {
   // MaxRecordsIn(batch) and, if it has long keys, free key space the size of the batch.
   std::size_t Absorb(std::string_view batch);
 
-  // Passes all entries to `consume` as padded, packed records. The table is then empty, and has
-  // no key space.
-  void Drain(const std::function<void(std::string_view)>& consume);
+  // Passes on all entries. The table is then empty, and has no key space.
+  void Drain(const ConsumePacked& consume);
+
+  // These two need number keys. The finder is good until the next MoveTo.
+  void Expose(TotalFinder& finder) const;
+  std::vector<std::uint64_t> SampleKeys(std::size_t most) const;
 
  private:
   static constexpr std::size_t kMaxShortKeyBytes = 15;
 
-  // The first 16 bytes of a slot. A short key is padded with zeros and ends with its length + 1.
-  // A long key is its address, then its hash with kLongKeyMark set. An empty slot is zero.
-  struct SlotKey {
-    std::uint64_t low, high;
+  // A slot begins with one of these two, and is empty if its mark is zero.
+  // The key xor the seed. The one key that this makes zero is passed on without being folded.
+  struct NumberKey {
+    std::uint64_t mark;
+    std::uint64_t Difference(NumberKey other) const { return mark ^ other.mark; }
+  };
+  // A short key is padded with zeros and ends with its length + 1. A long key is its address,
+  // then its hash with kLongKeyMark set.
+  struct TextKey {
+    std::uint64_t low, mark;
+    std::uint64_t Difference(TextKey other) const {
+      return (low ^ other.low) | (mark ^ other.mark);
+    }
   };
 
+  template <class Key>
   struct Probe {
-    SlotKey key;
+    Key key;
     char* slot;
     const char* value;
   };
+  struct Slots;
 
-  std::size_t AbsorbAnyKeys(std::string_view& batch);
-  void ProbeHomeSlots(std::span<Probe> probes);
-  void FindShort(std::span<const Probe> probes);
-  void FindLong(std::span<Probe> probes);
+  std::size_t AbsorbNumbers(std::string_view& batch);
+  std::size_t AbsorbTexts(std::string_view& batch);
+  template <class Key>
+  void Find(std::span<const Probe<Key>> probes);
+  void FindLong(std::span<const Probe<TextKey>> probes);
 
-  std::uint64_t HashShort(SlotKey key) const;
-  char* HomeSlot(std::uint64_t hash) const;
-  char* NextSlot(char* slot) const;
+  template <class Key>
+  void Rehash(const Slots& old);
+  template <class Key>
+  void DrainSlots(const ConsumePacked& consume);
+  char* WriteDrained(char* to, NumberKey key) const;
+  char* WriteDrained(char* to, TextKey key) const;
+  static bool IsInSlot(NumberKey key);
+  static bool IsInSlot(TextKey key);
+  static std::uint64_t HashOf(NumberKey key, std::uint64_t seed);
+  static std::uint64_t HashOf(TextKey key, std::uint64_t seed);
 
-  Layout layout_;
+  Slots slots() const;
+
+  FoldLayout layout_;
   std::uint64_t seed_;
-  std::size_t header_bytes_;
   std::size_t slot_bytes_;
   char* slots_ = nullptr;
   std::size_t slot_count_ = 0;
@@ -88,9 +103,8 @@ class CombineTable {
 
   std::vector<std::span<char>> long_records_;  // The used part of each key space.
   char* key_space_end_ = nullptr;
+  std::vector<char> unfolded_;
 
-  std::array<Probe, kBatchRecords> short_probes_;
-  std::array<Probe, kBatchRecords> long_probes_;
   std::array<Fold, kBatchRecords> folds_;
   Fold* folds_end_ = nullptr;
 };

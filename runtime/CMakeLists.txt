@@ -4,6 +4,7 @@ spillway_add_layer(spillway_runtime
   combined_stream.cc
   counters.cc
   engine.cc
+  key_trend.cc
   machine.cc
   map_plan.cc
   map_side.cc

@@ -12,14 +12,21 @@ namespace {
 constexpr std::uint64_t kFreeTableBytes = kMiB;
 // A table this small stays in the L2 cache, so it is kept sparse to avoid collisions.
 constexpr std::size_t kSparseTableBytes = 512 * kKiB;
+// A table this small stays in the L3 cache, so it grows for any duplicates worth removing.
+constexpr std::size_t kCachedTableBytes = 8 * kMiB;
 constexpr std::size_t kFirstKeySpaceBytes = 64 * kKiB;
 constexpr std::size_t kMaxKeySpaceBytes = 8 * kMiB;
 
-// A probe costs about a third of what sorting and merging the record would.
-constexpr double kUsefulHitRate = 0.3;
 // A table that is no use is tried again after 8, 16, ... times as much input as it took to tell.
 constexpr std::uint64_t kFirstBypassFactor = 8;
 constexpr std::uint64_t kMaxBypassFactor = 64;
+
+// A dense table may have this many places for each key, which is twice a hash table's memory.
+constexpr double kDensePlacesPerKey = 8;
+constexpr double kFreeDensePlaces = 4096;
+constexpr std::size_t kDenseSampleKeys = 512;
+// While new keys are commoner than this, batches beat the mapper's branch on whether it knows one.
+constexpr std::size_t kSettledRecordsPerNewKey = 16;
 
 std::uint64_t RandomSeed() {
   static const std::uint64_t seed = [] {
@@ -31,47 +38,92 @@ std::uint64_t RandomSeed() {
 
 }  // namespace
 
-AdaptiveCombiner::AdaptiveCombiner(JobState& job, std::size_t key_bytes,
-                                   std::function<void(std::string_view)> drain)
+AdaptiveCombiner::AdaptiveCombiner(JobState& job, std::size_t key_bytes, TotalFinder& finder,
+                                   ConsumePacked drain, ConsumeDense drain_dense)
     : job_(job),
+      layout_{key_bytes, job.ops.value_bytes, job.ops.job, job.ops.fold},
+      finder_(finder),
       drain_(std::move(drain)),
-      table_({key_bytes, job.ops.value_bytes, job.ops.job, job.ops.fold}, RandomSeed()),
-      lease_(job.session.budget->Take(0)) {}
+      drain_dense_(std::move(drain_dense)),
+      lease_(job.session.budget->Take(0)),
+      table_(layout_, RandomSeed()) {}
 
 std::optional<std::size_t> AdaptiveCombiner::Absorb(std::string_view batch) {
-  if (batch.size() > CombineTable::kMaxBatchBytes) return std::nullopt;
+  if (batch.size() > FoldLayout::kMaxBatchBytes) return std::nullopt;
+  seen_bytes_ += batch.size();
+  if (dense_) {
+    AbsorbDense(batch);
+    return table_.MaxRecordsIn(batch.size());
+  }
+  const std::optional<std::size_t> records = AbsorbHashed(batch);
+  if (records && table_.has_number_keys() && trend_.records() >= next_review_records_) {
+    next_review_records_ = 2 * trend_.records();
+    ConsiderDense();
+  }
+  return records;
+}
+
+void AdaptiveCombiner::AbsorbDense(std::string_view batch) {
+  const std::size_t old_size = dense_->size();
+  const std::string_view outside = dense_->Absorb(batch, outside_dense_.Reserve(batch.size()));
+  const std::size_t records = table_.MaxRecordsIn(batch.size() - outside.size());
+  dense_records_ += records;
+  counters_.combine_input_records += records;
+  if (!dense_has_settled_ && (dense_->size() - old_size) * kSettledRecordsPerNewKey < records) {
+    dense_has_settled_ = true;
+    UpdateFinder();
+  }
+  if (!outside.empty() && !AbsorbHashed(outside)) drain_(outside);
+}
+
+std::optional<std::size_t> AdaptiveCombiner::AbsorbHashed(std::string_view batch) {
   if (bypass_bytes_ != 0 || !MakeRoom(batch.size())) {
     bypass_bytes_ -= std::min<std::uint64_t>(bypass_bytes_, batch.size());
     return std::nullopt;
   }
   const std::size_t old_size = table_.size();
   const std::size_t records = table_.Absorb(batch);
-  for (Tally* tally : {&since_growth_, &since_drain_}) {
-    tally->records += records;
-    tally->keys += table_.size() - old_size;
-  }
-  bytes_since_drain_ += batch.size();
+  trend_.Add(records, table_.size() - old_size);
+  hashed_bytes_ += batch.size();
+  counters_.combine_input_records += records;
   return records;
 }
 
+void AdaptiveCombiner::CountFolded(std::uint64_t records) {
+  counters_.combine_input_records += records;
+  dense_records_ += records;
+  seen_bytes_ += records * layout_.record_bytes();
+}
+
 void AdaptiveCombiner::Drain() {
-  counters_.combine_input_records += since_drain_.records;
-  counters_.combine_output_records += since_drain_.keys;
-  Empty(drain_);
+  EmptyHashed(drain_);
+  EmptyDense(drain_dense_);
 }
 
 void AdaptiveCombiner::Discard() {
-  Empty([](std::string_view) {});
+  EmptyHashed([](std::string_view) {});
+  EmptyDense([](DenseTable&) {});
 }
 
-void AdaptiveCombiner::Empty(const std::function<void(std::string_view)>& consume) {
+void AdaptiveCombiner::EmptyHashed(const ConsumePacked& consume) {
+  counters_.combine_output_records += table_.size();
   table_.Drain(consume);
-  since_growth_ = since_drain_ = {};
-  bytes_since_drain_ = used_key_spaces_ = 0;
+  trend_ = {};
+  hashed_bytes_ = dense_records_ = next_review_records_ = used_key_spaces_ = 0;
+}
+
+void AdaptiveCombiner::EmptyDense(const ConsumeDense& consume) {
+  if (!dense_) return;
+  counters_.combine_output_records += dense_->size();
+  consume(*dense_);
+  dense_.reset();
+  dense_has_settled_ = false;
+  Free(dense_memory_);
+  UpdateFinder();
 }
 
 bool AdaptiveCombiner::HasSlots(std::size_t batch_bytes) const {
-  const std::size_t slots_per_key = slots_.size() <= kSparseTableBytes ? 8 : 2;
+  const std::size_t slots_per_key = slots_.size() <= kSparseTableBytes ? 16 : 2;
   return table_.size() * slots_per_key <= table_.slot_count() &&
          table_.size() + table_.MaxRecordsIn(batch_bytes) <= table_.slot_count() / 4 * 3;
 }
@@ -87,30 +139,54 @@ bool AdaptiveCombiner::MakeRoom(std::size_t batch_bytes) {
   };
   if (try_for_room()) return true;
 
-  const bool was_useful =
-      std::max(since_drain_.hit_rate(), since_growth_.hit_rate()) >= kUsefulHitRate;
+  const bool was_useful = trend_.IsUseful();
   bypass_factor_ =
       was_useful ? 0 : std::clamp(2 * bypass_factor_, kFirstBypassFactor, kMaxBypassFactor);
-  bypass_bytes_ = bypass_factor_ * bytes_since_drain_;
-  Drain();
+  bypass_bytes_ = bypass_factor_ * hashed_bytes_;
+  // The keys have moved on.
+  if (dense_records_ < trend_.records()) EmptyDense(drain_dense_);
+  EmptyHashed(drain_);
   return was_useful && try_for_room();
 }
 
 bool AdaptiveCombiner::IsWorthGrowing() const {
-  const double hit_rate = since_growth_.hit_rate();
-  if (slots_.size() <= kFreeTableBytes || hit_rate >= kUsefulHitRate) return true;
-  if (hit_rate == 0) return false;
+  if (slots_.size() <= kFreeTableBytes) return true;
+  const std::optional<double> remaining = RemainingRecords();
+  if (trend_.IsUseful() && (slots_.size() < kCachedTableBytes || trend_.IsSlowing(remaining))) {
+    return true;
+  }
+  // The table pays off later if all keys would fit, and the input still to come repeats them.
+  const std::optional<double> keys = trend_.EvenSetSize();
+  const double bytes_per_key =
+      static_cast<double>(table_bytes_) / static_cast<double>(table_.size());
+  return keys && *keys * bytes_per_key <= static_cast<double>(job_.plan.table_bytes) &&
+         (!remaining || *remaining >= 2 * *keys);
+}
 
-  // If keys are drawn evenly, the few hits so far tell how many there are. The table pays off
-  // later if they would all fit, and the input still to come repeats them.
-  const auto held_on_average = static_cast<double>(table_.size() - since_growth_.keys / 2);
-  const double keys = held_on_average / hit_rate;
-  const double bytes =
-      keys * static_cast<double>(table_bytes_) / static_cast<double>(table_.size());
-  const std::optional<double> remaining = job_.session.progress.remaining_ratio();
-  const auto seen = static_cast<double>(counters_.combine_input_records + since_drain_.records);
-  return bytes <= static_cast<double>(job_.plan.table_bytes) &&
-         (!remaining || seen * *remaining >= 3 * keys);
+// Those that this table can expect before it is sealed.
+std::optional<double> AdaptiveCombiner::RemainingRecords() const {
+  const std::optional<double> ratio = job_.session.progress.remaining_ratio();
+  if (!ratio || job_.plan.isolates_tasks) return std::nullopt;
+  return *ratio * static_cast<double>(seen_bytes_) * static_cast<double>(trend_.records()) /
+         static_cast<double>(hashed_bytes_);
+}
+
+void AdaptiveCombiner::ConsiderDense() {
+  std::vector<std::uint64_t> sample = table_.SampleKeys(kDenseSampleKeys);
+  const std::optional<KeyRange> range = FindKeyRange(
+      sample, kFreeDensePlaces + kDensePlacesPerKey * trend_.LikelyKeys(RemainingRecords()));
+  if (!range) return;
+  const std::size_t bytes = DenseTable::BytesFor(layout_, *range);
+  if (!TryLease(bytes)) return;
+  dense_memory_ = Pages(bytes, Pages::Fill::kZeros);
+  dense_.emplace(layout_, *range, dense_memory_.data());
+  UpdateFinder();
+
+  EmptyHashed([&](std::string_view packed) {
+    drain_(dense_->Absorb(packed, outside_dense_.Reserve(packed.size())));
+  });
+  // They will be counted as they leave it.
+  counters_.combine_output_records -= dense_->size();
 }
 
 bool AdaptiveCombiner::TryLease(std::uint64_t more_bytes) {
@@ -125,14 +201,18 @@ bool AdaptiveCombiner::TryLease(std::uint64_t more_bytes) {
   return true;
 }
 
+void AdaptiveCombiner::Free(Pages& pages) {
+  table_bytes_ -= std::exchange(pages, {}).size();
+  lease_.Resize(std::max(table_bytes_, kFreeTableBytes) - kFreeTableBytes);
+}
+
 bool AdaptiveCombiner::TryGrowSlots(std::size_t slot_count) {
   if (!TryLease(slot_count * table_.slot_bytes())) return false;
   Pages larger(slot_count * table_.slot_bytes(), Pages::Fill::kZeros);
   table_.MoveTo(larger.data(), slot_count);
-  table_bytes_ -= slots_.size();
+  Free(slots_);
   slots_ = std::move(larger);
-  lease_.Resize(std::max(table_bytes_, kFreeTableBytes) - kFreeTableBytes);
-  since_growth_ = {};
+  UpdateFinder();
   return true;
 }
 
@@ -146,6 +226,14 @@ bool AdaptiveCombiner::TryAddKeySpace() {
   const Pages& space = key_spaces_[used_key_spaces_++];
   table_.AddKeySpace({space.data(), space.size()});
   return true;
+}
+
+void AdaptiveCombiner::UpdateFinder() {
+  finder_ = {};
+  // A fold cannot be undone if its record is skipped.
+  if (!table_.has_number_keys() || job_.session.options.max_skipped_records != 0) return;
+  if (dense_has_settled_) dense_->Expose(finder_);
+  if (!dense_ && slots_.size() <= kSparseTableBytes) table_.Expose(finder_);
 }
 
 }  // namespace spillway::detail

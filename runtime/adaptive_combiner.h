@@ -7,60 +7,78 @@
 #include <string_view>
 #include <vector>
 
+#include <spillway/byte_buffer.h>
+
 #include "combine_table.h"
 #include "counters.h"
+#include "dense_table.h"
 #include "job_state.h"
+#include "key_trend.h"
 #include "memory_budget.h"
 #include "pages.h"
 
 namespace spillway::detail {
 
 // Runs one collector's combine table. The table grows within the budget while it removes
-// duplicates or is about to, and steps aside for a while when it does not.
+// duplicates or is about to, and steps aside for a while when it does not. Number keys that turn
+// out to lie close together move to a dense table in front of it.
 class AdaptiveCombiner {
  public:
-  // `drain` takes the table's packed records whenever it is emptied.
-  AdaptiveCombiner(JobState& job, std::size_t key_bytes,
-                   std::function<void(std::string_view)> drain);
+  using ConsumeDense = std::function<void(DenseTable&)>;
+
+  // Keeps `finder` up to date. The two functions take a table's records when it is emptied.
+  AdaptiveCombiner(JobState& job, std::size_t key_bytes, TotalFinder& finder, ConsumePacked drain,
+                   ConsumeDense drain_dense);
 
   // Returns the number of records in the batch, or nothing if the batch must go to the ring.
   std::optional<std::size_t> Absorb(std::string_view batch);
+  void CountFolded(std::uint64_t records);
   void Drain();
   void Discard();
 
   Counters& counters() { return counters_; }
 
  private:
-  // Records absorbed, and how many of them were new keys.
-  struct Tally {
-    std::uint64_t records = 0;
-    std::uint64_t keys = 0;
-
-    double hit_rate() const {
-      return records == 0 ? 1 : 1 - static_cast<double>(keys) / static_cast<double>(records);
-    }
-  };
-
+  std::optional<std::size_t> AbsorbHashed(std::string_view batch);
   bool MakeRoom(std::size_t batch_bytes);
   bool HasSlots(std::size_t batch_bytes) const;
   bool IsWorthGrowing() const;
+  std::optional<double> RemainingRecords() const;
   bool TryGrowSlots(std::size_t slot_count);
   bool TryAddKeySpace();
+  void ConsiderDense();
+  void AbsorbDense(std::string_view batch);
   bool TryLease(std::uint64_t more_bytes);
-  void Empty(const std::function<void(std::string_view)>& consume);
+  void Free(Pages& pages);
+  void EmptyHashed(const ConsumePacked& consume);
+  void EmptyDense(const ConsumeDense& consume);
+  void UpdateFinder();
 
   JobState& job_;
-  std::function<void(std::string_view)> drain_;
-  CombineTable table_;
+  FoldLayout layout_;
+  TotalFinder& finder_;
+  ConsumePacked drain_;
+  ConsumeDense drain_dense_;
   Lease lease_;
   std::uint64_t table_bytes_ = 0;
+
+  CombineTable table_;
   Pages slots_;
   std::vector<Pages> key_spaces_;
   std::size_t used_key_spaces_ = 0;
 
-  Tally since_growth_;
-  Tally since_drain_;
-  std::uint64_t bytes_since_drain_ = 0;
+  std::optional<DenseTable> dense_;
+  Pages dense_memory_;
+  bool dense_has_settled_ = false;
+  ByteBuffer outside_dense_;
+  std::uint64_t next_review_records_ = 0;
+
+  // These three are since the hash table was last emptied.
+  KeyTrend trend_;
+  std::uint64_t hashed_bytes_ = 0;
+  std::uint64_t dense_records_ = 0;
+
+  std::uint64_t seen_bytes_ = 0;
   std::uint64_t bypass_bytes_ = 0;
   std::uint64_t bypass_factor_ = 0;
   Counters counters_;

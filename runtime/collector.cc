@@ -23,8 +23,10 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
       ring_(job.plan.first_ring_bytes, job.session.options.spill_percent),
       sorter_(job, slot) {
   if (job.plan.uses_table) {
-    combiner_.emplace(job, partitions_first_ ? kVariableBytes : job.ops.key_bytes,
-                      [this](std::string_view packed) { AddDrained(packed); });
+    combiner_.emplace(
+        job, partitions_first_ ? kVariableBytes : job.ops.key_bytes, total_finder_,
+        [this](std::string_view packed) { AddDrained(packed); },
+        [this](DenseTable& table) { AddDense(table); });
   }
 }
 
@@ -48,6 +50,11 @@ std::size_t Collector::Add(std::string_view packed, Counters& counters) {
       PartitionAndAppend(batch);
     }
   });
+}
+
+void Collector::CountFolded(std::uint64_t records, Counters& counters) {
+  counters.map_output_bytes += records * (job_.ops.key_bytes + job_.ops.value_bytes);
+  combiner_->CountFolded(records);
 }
 
 // The partition depends on the value, which combining would change.
@@ -77,6 +84,14 @@ void Collector::AddDrained(std::string_view packed) {
     ForEachBatch(drained_.view(),
                  [&](std::span<const Record> plain) { Append(plain, partitions.data()); });
   });
+}
+
+void Collector::AddDense(DenseTable& table) {
+  if (job_.plan.partitions > 1 || !job_.ops.order.is_bytewise()) {
+    return table.Drain([&](std::string_view packed) { AddDrained(packed); });
+  }
+  FinishPublished();
+  Keep(sorter_.StoreDense(table));
 }
 
 void Collector::PartitionAndAppend(std::span<const Record> batch) {

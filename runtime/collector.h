@@ -35,6 +35,10 @@ class Collector {
   // Takes a mapper's packed records and returns their number. Adds their size to `counters`.
   std::size_t Add(std::string_view packed, Counters& counters);
 
+  // Lets a mapper fold values into the combine table itself. It then says how many.
+  const TotalFinder& total_finder() const { return total_finder_; }
+  void CountFolded(std::uint64_t records, Counters& counters);
+
   // Turns all that was added into runs, and hands them to the job.
   void Seal();
   // Under task isolation, forgets all that was added since the last Seal.
@@ -48,6 +52,7 @@ class Collector {
  private:
   void CombineWithPartitions(std::span<const Record> batch);
   void AddDrained(std::string_view packed);
+  void AddDense(DenseTable& table);
   void PartitionAndAppend(std::span<const Record> batch);
   void Partition(std::span<const Record> batch, std::uint32_t* partitions) const;
   void Append(std::span<const Record> batch, const std::uint32_t* partitions);
@@ -64,6 +69,7 @@ class Collector {
   bool partitions_first_;
   Ring ring_;
   RegionSorter sorter_;
+  TotalFinder total_finder_;
   std::optional<AdaptiveCombiner> combiner_;
   std::uint64_t order_ = 0;
   ByteBuffer rewritten_;

@@ -69,7 +69,7 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   const bool cuts_ranges = options.partitioner == Partitioner::kRange && !job.has_own_partitioner;
 
   MapPlan plan;
-  plan.uses_table = job.fold != nullptr && job.value_bytes <= CombineTable::kMaxValueBytes;
+  plan.uses_table = job.fold != nullptr && job.value_bytes <= FoldLayout::kMaxValueBytes;
   plan.partitions = cuts_ranges || job.map_only ? 1 : static_cast<std::uint32_t>(options.reducers);
   plan.isolates_tasks = options.isolate_tasks || options.max_attempts > 1;
   plan.max_record_bytes = std::min(session.budget->total_bytes() / 6, kMaxRecordBytes);

@@ -155,6 +155,7 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
     slot.is_sealed = false;
     slot.collector->BeginSplit(slot.split->number());
     wiring.consume = [&](std::string_view packed) { return slot.collector->Add(packed, emitted); };
+    wiring.total_finder = &slot.collector->total_finder();
   }
 
   TaskAttempt task(job_, slot.emit_buffer, std::move(wiring));
@@ -165,9 +166,10 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
     slot.split->Rewind();
     return failure;
   }
+  if (task.folded_records() != 0) slot.collector->CountFolded(task.folded_records(), emitted);
   if (slot.collector && job_.plan.isolates_tasks) slot.collector->Seal();
   if (output) emitted.bytes_written = output->Commit();
-  emitted.map_output_records = task.emitted_records();
+  emitted.map_output_records = task.emitted_records() + task.folded_records();
   slot.counters.Add(emitted);
   slot.counters.Add(task.counters());
   return nullptr;

@@ -41,10 +41,23 @@ StoredRun RegionSorter::Sort(const Region& region) {
 
 StoredRun RegionSorter::StoreAlone(Record record, std::uint32_t partition) {
   record.set_shared(0);
-  if (job_.sampler) job_.sampler->Observe({&record, 1});
   Lease lease = BeginRun(StoredBytes(record), 1);
-  writer_.Append(partition, {&record, 1});
+  WriteSorted(partition, {&record, 1});
   return FinishRun(std::move(lease));
+}
+
+StoredRun RegionSorter::StoreDense(DenseTable& table) {
+  Lease lease = BeginRun(table.stored_bytes(), table.size());
+  table.Drain([&](std::string_view packed) {
+    job_.session.cancellation.Check();
+    ForEachBatch(packed, [&](std::span<const Record> batch) { WriteSorted(0, batch); });
+  });
+  return FinishRun(std::move(lease));
+}
+
+void RegionSorter::WriteSorted(std::uint32_t partition, std::span<const Record> records) {
+  if (job_.sampler) job_.sampler->Observe(records);
+  writer_.Append(partition, records);
 }
 
 // Copies the entries out of the ring in input order, which the stable sorts then keep among ties.

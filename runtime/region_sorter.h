@@ -9,6 +9,7 @@
 #include <spillway/detail/record.h>
 
 #include "counters.h"
+#include "dense_table.h"
 #include "job_state.h"
 #include "pages.h"
 #include "ring.h"
@@ -26,6 +27,8 @@ class RegionSorter {
   StoredRun Sort(const Region& region);
   // For a record too large for the ring.
   StoredRun StoreAlone(Record record, std::uint32_t partition);
+  // For a job with one partition and keys in byte order, whose table is a run as it stands.
+  StoredRun StoreDense(DenseTable& table);
 
   Counters& counters() { return counters_; }
 
@@ -34,6 +37,7 @@ class RegionSorter {
   void SortKeys(std::span<SortEntry> entries, std::span<SortEntry> scratch,
                 const char* records) const;
   void WritePartition(std::uint32_t partition, RecordStream& sorted);
+  void WriteSorted(std::uint32_t partition, std::span<const Record> records);
   void CombineGroups(std::uint32_t partition, RecordStream& sorted);
   Lease BeginRun(std::size_t stored_bytes, std::size_t records);
   StoredRun FinishRun(Lease lease);

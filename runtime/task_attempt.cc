@@ -178,6 +178,10 @@ void TaskAttempt::EndEmits(char* cursor, std::uint64_t input_records) {
   if (emitted_.capacity() > kMiB) emitted_ = ByteBuffer();
 }
 
+void TaskAttempt::FailInCombiner() {
+  InEngine([] { throw; });
+}
+
 bool TaskAttempt::NextBlock(Block& block) {
   checkpoint_.reset();
   return is_in_block_ = InEngine([&] {

@@ -24,6 +24,8 @@ namespace spillway::detail {
 // and tells the code's own exceptions from the engine's, which pass through it.
 class TaskAttempt final : public Task {
  public:
+  static constexpr TotalFinder kFindsNothing = {};
+
   struct Wiring {
     std::string_view activity;  // "mapping", "combining" or "reducing".
     // Takes padded, packed records, and returns how many there were.
@@ -31,6 +33,7 @@ class TaskAttempt final : public Task {
     // Takes the bytes of a named output out of the buffer. Null where there can be none.
     std::function<void(std::string_view name, ByteBuffer&)> write_named = {};
     Split* split = nullptr;
+    const TotalFinder* total_finder = &kFindsNothing;
     std::uint32_t partition = 0;
     int attempt = 1;
   };
@@ -44,7 +47,9 @@ class TaskAttempt final : public Task {
   std::exception_ptr Reduce(JobOps::ReduceFunction reduce, RecordStream& stream);
 
   Counters& counters() { return counters_; }
+  // Those that went to `consume`, and those folded without it.
   std::uint64_t emitted_records() const { return emitted_records_; }
+  std::uint64_t folded_records() const { return folded_records_; }
 
   const Options& options() const override { return job_.session.options; }
   std::int64_t& Counter(std::string_view group, std::string_view name) override;
@@ -52,6 +57,9 @@ class TaskAttempt final : public Task {
 
   Room MakeRoom(char* cursor, std::size_t bytes) override;
   void EndEmits(char* cursor, std::uint64_t input_records) override;
+  const TotalFinder& total_finder() const override { return *wiring_.total_finder; }
+  void CountFolded(std::uint64_t records) override { folded_records_ += records; }
+  void FailInCombiner() override;
   bool NextBlock(Block& block) override;
   Room Checkpoint(char* cursor) override;
   Room SkipRecord() override;
@@ -82,6 +90,7 @@ class TaskAttempt final : public Task {
   Room room_;
   Counters counters_;
   std::uint64_t emitted_records_ = 0;
+  std::uint64_t folded_records_ = 0;
   std::vector<KnownCounter> known_counters_;
   std::map<std::string, Named, std::less<>> named_;
 

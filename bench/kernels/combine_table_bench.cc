@@ -39,7 +39,7 @@ std::vector<std::string_view> CutIntoBatches(const Records& records) {
 
 // The steady state: the table holds the vocabulary and is at most half full.
 void CombineTable(benchmark::State& state, std::string_view kind, std::size_t key_bytes) {
-  constexpr std::size_t kBatchBytes = detail::CombineTable::kMaxBatchBytes;
+  constexpr std::size_t kBatchBytes = detail::FoldLayout::kMaxBatchBytes;
   const Records records(kind, 32 << 20);
   const std::vector<std::string_view> batches = CutIntoBatches(records);
 

@@ -41,7 +41,7 @@ class CheckedTable {
     constexpr std::size_t kRoomForLastRecord = 4 << 10;
     while (records != 0) {
       const std::size_t batch_bytes =
-          random_.Below(CombineTable::kMaxBatchBytes - kRoomForLastRecord);
+          random_.Below(FoldLayout::kMaxBatchBytes - kRoomForLastRecord);
       test::PackedRecords batch;
       std::size_t count = 0;
       for (; count < records && batch.bytes().size() <= batch_bytes; ++count) {

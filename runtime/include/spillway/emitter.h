@@ -49,6 +49,9 @@ class Emitter {
 
   Context& context() const { return task_; }
 
+ protected:
+  std::uint64_t folded_records_ = 0;
+
  private:
   friend detail::TaskLoops;
 

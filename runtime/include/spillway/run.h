@@ -19,7 +19,7 @@ namespace detail {
 template <class J, class Input>
 std::vector<MapInput> EraseInput(const J& job, const Input& input) {
   std::vector<MapInput> inputs;
-  AddInput<typename J::Key, typename J::Value>(inputs, input, job.template step<kMapper>());
+  AddInput(inputs, job, input, job.template step<kMapper>());
   return inputs;
 }
 

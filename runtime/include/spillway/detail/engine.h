@@ -14,6 +14,7 @@
 #include <spillway/byte_buffer.h>
 #include <spillway/context.h>
 #include <spillway/detail/record.h>
+#include <spillway/detail/total_finder.h>
 #include <spillway/files.h>
 #include <spillway/framing.h>
 #include <spillway/options.h>
@@ -34,6 +35,12 @@ class Task : public Context {
   // Passes on the records before `cursor`, and returns room for at least `bytes`.
   virtual Room MakeRoom(char* cursor, std::size_t bytes) = 0;
   virtual void EndEmits(char* cursor, std::uint64_t input_records) = 0;
+
+  // Finds totals that emits may be folded into directly. MakeRoom may alter it.
+  virtual const TotalFinder& total_finder() const = 0;
+  virtual void CountFolded(std::uint64_t records) = 0;
+  // Rethrows the exception in flight, and fails the job even if the mapper catches it.
+  virtual void FailInCombiner() = 0;
 
   virtual bool NextBlock(Block& block) = 0;
   void set_offset(std::uint64_t offset) { offset_ = offset; }

@@ -118,45 +118,48 @@ class RangeReader {
   std::vector<Iterator> landmarks_;
 };
 
-template <class K, class V, class Spec, class Reader, class Mapper>
-void AddReader(std::vector<MapInput>& inputs, Spec spec, Reader reader, const Mapper& mapper) {
-  constexpr bool kFits =
-      std::is_invocable_v<Mapper&, const typename Reader::Record&, Emitter<K, V>&>;
+template <class J, class Spec, class Reader, class Mapper>
+void AddReader(std::vector<MapInput>& inputs, const J& job, Spec spec, Reader reader,
+               const Mapper& mapper) {
+  constexpr bool kFits = std::is_invocable_v<Mapper&, const typename Reader::Record&,
+                                             Emitter<typename J::Key, typename J::Value>&>;
   static_assert(kFits,
                 "spillway: a mapper is called as mapper(const Record& record, auto& emit), "
                 "and a line's Record is std::string_view");
   if constexpr (kFits) {
-    inputs.push_back({std::move(spec), [reader = std::move(reader), &mapper](Task& task) {
-                        TaskLoops::MapSplit<K, V>(reader, mapper, task);
+    inputs.push_back({std::move(spec), [reader = std::move(reader), &job, &mapper](Task& task) {
+                        TaskLoops::MapSplit(job, reader, mapper, task);
                       }});
   }
 }
 
-template <class K, class V, class Range, class Mapper>
-void AddRange(std::vector<MapInput>& inputs, RangeReader<Range> reader, const Mapper& mapper) {
+template <class J, class Range, class Mapper>
+void AddRange(std::vector<MapInput>& inputs, const J& job, RangeReader<Range> reader,
+              const Mapper& mapper) {
   const RangeSpec spec = reader.spec();
-  AddReader<K, V>(inputs, spec, std::move(reader), mapper);
+  AddReader(inputs, job, spec, std::move(reader), mapper);
 }
 
-template <class K, class V, class Input, class Mapper>
-void AddInput(std::vector<MapInput>& inputs, const Input& input, const Mapper& mapper) {
+template <class J, class Input, class Mapper>
+void AddInput(std::vector<MapInput>& inputs, const J& job, const Input& input,
+              const Mapper& mapper) {
   if constexpr (kIsInstance<Input, SeveralInputs>) {
-    std::apply([&](const auto&... each) { (AddInput<K, V>(inputs, each, mapper), ...); },
+    std::apply([&](const auto&... each) { (AddInput(inputs, job, each, mapper), ...); },
                input.inputs);
   } else if constexpr (kIsInstance<Input, MappedInput>) {
-    AddInput<K, V>(inputs, input.input, input.mapper);
+    AddInput(inputs, job, input.input, input.mapper);
   } else if constexpr (kIsInstance<Input, FileInput>) {
-    AddReader<K, V>(inputs, FileSpec{input.files, input.format.framing()}, input.format, mapper);
+    AddReader(inputs, job, FileSpec{input.files, input.format.framing()}, input.format, mapper);
   } else if constexpr (kIsInstance<Input, UpstreamInput>) {
-    AddReader<K, V>(inputs, input.run, input, mapper);
+    AddReader(inputs, job, input.run, input, mapper);
   } else if constexpr (std::ranges::forward_range<const Input> &&
                        !std::constructible_from<std::filesystem::path, const Input&>) {
-    AddRange<K, V>(inputs, RangeReader(input), mapper);
+    AddRange(inputs, job, RangeReader(input), mapper);
   } else if constexpr (std::ranges::view<Input> && std::ranges::forward_range<Input> &&
                        !std::ranges::range<const Input> && std::copy_constructible<Input>) {
     // Some views, such as a filter, cannot be walked as const.
     const auto view = std::make_shared<Input>(input);
-    AddRange<K, V>(inputs, RangeReader(*view, view), mapper);
+    AddRange(inputs, job, RangeReader(*view, view), mapper);
   } else {
     static_assert(sizeof(Input) == 0,
                   "spillway: an input is Read(paths), a range that can be "

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <spillway/detail/combining_emitter.h>
 #include <spillway/detail/encoding.h>
 #include <spillway/detail/engine.h>
 #include <spillway/detail/hadoop_hash.h>
@@ -159,22 +160,9 @@ class JobAdapter {
   // The total owns its strings, so that a combiner may return a new one.
   using Total = DecodedValue<Owned<V>>;
 
-  static void Add(const void* job, Owned<V>& total, std::string_view encoded) {
-    Total more(encoded);
-    const auto& combiner = Get<kCombiner>(job);
-    using Result = decltype(combiner(total, std::as_const(*more)));
-    if constexpr (std::is_void_v<Result>) {
-      combiner(total, std::as_const(*more));
-    } else {
-      total = static_cast<Owned<V>>(combiner(total, std::as_const(*more)));
-    }
-  }
-
   static void FoldAll(const void* job, std::span<const Fold> folds) {
     for (const Fold fold : folds) {
-      Total total({fold.into, FixedBytes<V>()});
-      Add(job, *total, {fold.from, FixedBytes<V>()});
-      Encode<kValueForm>(fold.into, *total);
+      AddToEncoded(fold.into, *Total({fold.from, FixedBytes<V>()}), Get<kCombiner>(job));
     }
   }
 
@@ -185,7 +173,7 @@ class JobAdapter {
       if (next == records.size() || !records[next].repeats_key()) continue;
       Total total(first.value());
       for (; next < records.size() && records[next].repeats_key(); ++next) {
-        Add(job, *total, records[next].value());
+        AddTo(*total, *Total(records[next].value()), Get<kCombiner>(job));
       }
       // `values` may move as it grows, so the engine fills in the address afterwards.
       const std::size_t before = values.size();

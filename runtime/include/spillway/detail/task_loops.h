@@ -7,8 +7,10 @@
 #include <type_traits>
 #include <utility>
 
+#include <spillway/detail/combining_emitter.h>
 #include <spillway/detail/engine.h>
 #include <spillway/emitter.h>
+#include <spillway/job.h>
 #include <spillway/text.h>
 #include <spillway/values.h>
 
@@ -27,12 +29,25 @@ concept HasState =
 template <class F, class Emit, class... Arguments>
 using TaskCopy = std::conditional_t<HasState<F, Emit, Arguments...>, F, const F&>;
 
+template <class J>
+auto MapEmitter(const J& job, Task& task) {
+  using K = typename J::Key;
+  using V = typename J::Value;
+  using Combiner = typename J::template StepType<kCombiner>;
+  if constexpr (IsNumberKey(FixedBytes<K>()) && FixedBytes<V>() != kVariableBytes &&
+                CombinerOf<Combiner, V>) {
+    return CombiningEmitter<K, V, Combiner>(task, job.template step<kCombiner>());
+  } else {
+    return Emitter<K, V>(task);
+  }
+}
+
 struct TaskLoops {
-  template <class K, class V, class Input, class Mapper>
-  static void MapSplit(const Input& input, const Mapper& prototype, Task& task) {
-    using Emit = Emitter<K, V>;
+  template <class J, class Input, class Mapper>
+  static void MapSplit(const J& job, const Input& input, const Mapper& prototype, Task& task) {
+    auto emit = MapEmitter(job, task);
+    using Emit = decltype(emit);
     TaskCopy<Mapper, Emit, const typename Input::Record&> mapper = prototype;
-    Emit emit(task);
     const bool may_skip = task.options().max_skipped_records != 0;
     std::uint64_t records = 0;
 
@@ -55,6 +70,7 @@ struct TaskLoops {
     }
     if constexpr (HasCleanup<Mapper, Emit>) mapper.Cleanup(emit);
     task.EndEmits(emit.room_.cursor, records);
+    task.CountFolded(emit.folded_records_);
   }
 
   template <class K, class V, class OutK, class OutV, Form kForm, class Reducer>

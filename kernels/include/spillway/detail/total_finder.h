@@ -1,0 +1,73 @@
+// Keys of a fixed size up to eight bytes are handled as numbers, which sort as their bytes do.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <spillway/detail/bytes.h>
+
+namespace spillway::detail {
+
+constexpr bool IsNumberKey(std::size_t key_bytes) { return key_bytes >= 1 && key_bytes <= 8; }
+
+// Both need padded memory.
+inline std::uint64_t LoadNumberKey(const char* from, std::size_t key_bytes) {
+  return BigEndian(Load<std::uint64_t>(from)) >> (64 - 8 * key_bytes);
+}
+
+inline char* StoreNumberKey(char* to, std::uint64_t number, std::size_t key_bytes) {
+  Store(to, BigEndian(number << (64 - 8 * key_bytes)));
+  return to + key_bytes;
+}
+
+// The space that a table gives to a value.
+constexpr std::size_t TotalBytes(std::size_t value_bytes) { return (value_bytes + 7) / 8 * 8; }
+
+// One folded multiplication. It is in the mapper's loop, where xxHash would double the work.
+inline std::uint64_t HashNumber(std::uint64_t seeded) {
+  const auto product = __uint128_t{seeded} * 0x9E3779B97F4A7C15;
+  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+// A view of the combine tables, through which an emit finds the running total of a known key.
+struct TotalFinder {
+  // Of a DenseTable.
+  std::uint64_t first_key = 0;
+  std::uint64_t key_count = 0;
+  const std::uint64_t* present = nullptr;
+  char* totals = nullptr;
+
+  // If set, totals are too far away to wait for. A fold is then put in this circular list, as the
+  // total's address and the value, and the one that it displaces is carried out.
+  static constexpr std::size_t kWaitingFolds = 64;
+  static constexpr std::size_t WaitingBytes(std::size_t value_bytes) {
+    return sizeof(char*) + TotalBytes(value_bytes);
+  }
+  char* waiting = nullptr;
+
+  // Of a CombineTable.
+  char* slots = nullptr;
+  std::uint64_t slot_mask = 0;
+  std::uint64_t seed = 0;
+
+  // Null for a new key, and for one that would take a search.
+  [[gnu::always_inline]] char* Find(std::uint64_t key, std::size_t value_bytes) const {
+    if (const std::uint64_t index = key - first_key; index < key_count) {
+      if ((present[index / 64] >> index % 64 & 1) == 0) return nullptr;
+      return NotNull(totals + index * TotalBytes(value_bytes));
+    }
+    const std::uint64_t seeded = key ^ seed;
+    if (slots == nullptr || seeded == 0) return nullptr;
+    char* const slot = slots + (HashNumber(seeded) & slot_mask) * (8 + TotalBytes(value_bytes));
+    return Load<std::uint64_t>(slot) == seeded ? NotNull(slot + 8) : nullptr;
+  }
+
+ private:
+  // Spares the caller's test.
+  static char* NotNull(char* total) {
+    if (total == nullptr) __builtin_unreachable();
+    return total;
+  }
+};
+
+}  // namespace spillway::detail

@@ -1,0 +1,82 @@
+// The typed side of a combiner of two values.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include <spillway/detail/encoding.h>
+#include <spillway/detail/engine.h>
+#include <spillway/detail/total_finder.h>
+#include <spillway/emitter.h>
+
+namespace spillway::detail {
+
+template <class Combiner, class V>
+[[gnu::always_inline]] inline void AddTo(V& total, const V& more, const Combiner& combiner) {
+  if constexpr (std::is_void_v<decltype(combiner(total, more))>) {
+    combiner(total, more);
+  } else {
+    total = static_cast<V>(combiner(total, more));
+  }
+}
+
+// For values of a fixed size.
+template <class Combiner, class V>
+[[gnu::always_inline]] inline void AddToEncoded(char* encoded, const V& more,
+                                                const Combiner& combiner) {
+  DecodedValue<V> total({encoded, FixedBytes<V>()});
+  AddTo(*total, more, combiner);
+  Encode<kValueForm>(encoded, *total);
+}
+
+// The emitter of a job with number keys. A value whose key is in the combine table already is
+// folded on the spot, which takes a fifth of the time of packing it into a batch.
+template <class K, class V, class Combiner>
+class CombiningEmitter : public Emitter<K, V> {
+ public:
+  CombiningEmitter(Task& task, const Combiner& combiner)
+      : Emitter<K, V>(task), task_(task), finder_(task.total_finder()), combiner_(combiner) {}
+
+  [[gnu::always_inline]] void operator()(const K& key, const V& value) {
+    std::array<char, sizeof(std::uint64_t)> bytes{};
+    Encode<kKeyForm>(bytes.data(), key);
+    char* const total = finder_.Find(LoadNumberKey(bytes.data(), FixedBytes<K>()), FixedBytes<V>());
+    if (total == nullptr) [[unlikely]] {
+      return Emitter<K, V>::operator()(key, value);
+    }
+    const std::uint64_t turn = this->folded_records_++;
+    if (finder_.waiting == nullptr) return Fold(total, value);
+
+    Prefetch(total);
+    char* const place = finder_.waiting + turn % TotalFinder::kWaitingFolds *
+                                              TotalFinder::WaitingBytes(FixedBytes<V>());
+    if (char* const due = Load<char*>(place)) [[likely]] {
+      Fold(due, *DecodedValue<V>({place + sizeof due, FixedBytes<V>()}));
+    }
+    Encode<kValueForm>(Store(place, total), value);
+  }
+
+  void operator()(const K& key)
+    requires std::same_as<V, Nothing>
+  {
+    (*this)(key, Nothing());
+  }
+
+ private:
+  [[gnu::always_inline]] void Fold(char* total, const V& value) const {
+    try {
+      AddToEncoded(total, value, combiner_);
+    } catch (...) {
+      task_.FailInCombiner();
+    }
+  }
+
+  Task& task_;
+  const TotalFinder& finder_;
+  const Combiner& combiner_;
+};
+
+}  // namespace spillway::detail
