@@ -46,12 +46,15 @@ DenseTable::DenseTable(const FoldLayout& layout, KeyRange range, char* memory)
 
 void DenseTable::Expose(TotalFinder& finder) {
   finder.first_key = range_.first;
-  finder.key_count = range_.count;
   finder.present = present_;
   finder.totals = totals_;
-  if (BytesFor(layout_, range_) <= kCachedBytes) return;
-  waiting_.resize(TotalFinder::kWaitingFolds * TotalFinder::WaitingBytes(layout_.value_bytes));
-  finder.waiting = waiting_.data();
+  if (BytesFor(layout_, range_) <= kCachedBytes) {
+    finder.near_keys = range_.count;
+  } else {
+    finder.far_keys = range_.count;
+    waiting_.resize(TotalFinder::kWaitingFolds * TotalFinder::WaitingBytes(layout_.value_bytes));
+    finder.waiting = waiting_.data();
+  }
 }
 
 void DenseTable::FoldWaiting() {

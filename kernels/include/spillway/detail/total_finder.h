@@ -31,14 +31,16 @@ inline std::uint64_t HashNumber(std::uint64_t seeded) {
 
 // A view of the combine tables, through which an emit finds the running total of a known key.
 struct TotalFinder {
-  // Of a DenseTable.
+  // Of a DenseTable, whose keys are near if it fits the cache and far if not.
   std::uint64_t first_key = 0;
-  std::uint64_t key_count = 0;
+  std::uint64_t near_keys = 0;
+  std::uint64_t far_keys = 0;
   const std::uint64_t* present = nullptr;
   char* totals = nullptr;
 
-  // If set, totals are too far away to wait for. A fold is then put in this circular list, as the
-  // total's address and the value, and the one that it displaces is carried out.
+  bool HasIndex(std::uint64_t index) const { return (present[index / 64] >> index % 64 & 1) != 0; }
+
+  // While a far total is being fetched, its address and the value wait in this circular list.
   static constexpr std::size_t kWaitingFolds = 64;
   static constexpr std::size_t WaitingBytes(std::size_t value_bytes) {
     return sizeof(char*) + TotalBytes(value_bytes);
@@ -51,22 +53,11 @@ struct TotalFinder {
   std::uint64_t seed = 0;
 
   // Null for a new key, and for one that would take a search.
-  [[gnu::always_inline]] char* Find(std::uint64_t key, std::size_t value_bytes) const {
-    if (const std::uint64_t index = key - first_key; index < key_count) {
-      if ((present[index / 64] >> index % 64 & 1) == 0) return nullptr;
-      return NotNull(totals + index * TotalBytes(value_bytes));
-    }
+  char* FindHashed(std::uint64_t key, std::size_t value_bytes) const {
     const std::uint64_t seeded = key ^ seed;
     if (slots == nullptr || seeded == 0) return nullptr;
     char* const slot = slots + (HashNumber(seeded) & slot_mask) * (8 + TotalBytes(value_bytes));
-    return Load<std::uint64_t>(slot) == seeded ? NotNull(slot + 8) : nullptr;
-  }
-
- private:
-  // Spares the caller's test.
-  static char* NotNull(char* total) {
-    if (total == nullptr) __builtin_unreachable();
-    return total;
+    return Load<std::uint64_t>(slot) == seeded ? slot + 8 : nullptr;
   }
 };
 

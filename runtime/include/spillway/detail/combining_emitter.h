@@ -43,20 +43,18 @@ class CombiningEmitter : public Emitter<K, V> {
   [[gnu::always_inline]] void operator()(const K& key, const V& value) {
     std::array<char, sizeof(std::uint64_t)> bytes{};
     Encode<kKeyForm>(bytes.data(), key);
-    char* const total = finder_.Find(LoadNumberKey(bytes.data(), FixedBytes<K>()), FixedBytes<V>());
-    if (total == nullptr) [[unlikely]] {
+    const std::uint64_t number = LoadNumberKey(bytes.data(), FixedBytes<K>());
+    const std::uint64_t index = number - finder_.first_key;
+    if (index < finder_.near_keys && finder_.HasIndex(index)) [[likely]] {
+      Fold(finder_.totals + index * TotalBytes(kValueBytes), value);
+    } else if (index < finder_.far_keys && finder_.HasIndex(index)) {
+      FoldSoon(finder_.totals + index * TotalBytes(kValueBytes), value);
+    } else if (char* const total = finder_.FindHashed(number, kValueBytes)) {
+      Fold(total, value);
+    } else {
       return Emitter<K, V>::operator()(key, value);
     }
-    const std::uint64_t turn = this->folded_records_++;
-    if (finder_.waiting == nullptr) return Fold(total, value);
-
-    Prefetch(total);
-    char* const place = finder_.waiting + turn % TotalFinder::kWaitingFolds *
-                                              TotalFinder::WaitingBytes(FixedBytes<V>());
-    if (char* const due = Load<char*>(place)) [[likely]] {
-      Fold(due, *DecodedValue<V>({place + sizeof due, FixedBytes<V>()}));
-    }
-    Encode<kValueForm>(Store(place, total), value);
+    ++this->folded_records_;
   }
 
   void operator()(const K& key)
@@ -66,12 +64,25 @@ class CombiningEmitter : public Emitter<K, V> {
   }
 
  private:
+  static constexpr std::size_t kValueBytes = FixedBytes<V>();
+
   [[gnu::always_inline]] void Fold(char* total, const V& value) const {
     try {
       AddToEncoded(total, value, combiner_);
     } catch (...) {
       task_.FailInCombiner();
+      __builtin_unreachable();
     }
+  }
+
+  [[gnu::always_inline]] void FoldSoon(char* total, const V& value) const {
+    Prefetch(total);
+    const std::size_t turn = this->folded_records_ % TotalFinder::kWaitingFolds;
+    char* const place = finder_.waiting + turn * TotalFinder::WaitingBytes(kValueBytes);
+    if (char* const due = Load<char*>(place)) [[likely]] {
+      Fold(due, *DecodedValue<V>({place + sizeof due, kValueBytes}));
+    }
+    Encode<kValueForm>(Store(place, total), value);
   }
 
   Task& task_;
