@@ -33,7 +33,7 @@ void RequireSize(std::string_view name, std::uint64_t bytes, std::uint64_t low,
                           PrintableSize(bytes < low ? low : high), PrintableSize(bytes)));
 }
 
-const Options& Checked(const Options& options) {
+Options Checked(const Options& options) {
   constexpr std::uint64_t kHuge = std::uint64_t{1} << 50;
   if (options.threads != 0)
     RequireWithin("the number of threads", options.threads, 1, Session::kMaxThreads);

@@ -77,9 +77,10 @@ TEST_F(Guest, AStopEndsAMapperThatEmitsNothing) {
 
 TEST_F(Guest, AStopEndsTheWaitForASilentPipe) {
   const std::string fifo = MakeFifo(scratch_ / "fifo");
+  std::ofstream writer;
   const std::jthread stopper([&] {
     // Opening returns once the job has opened the other end.
-    const std::ofstream writer(fifo);
+    writer.open(fifo);
     stop_.request_stop();
   });
   EXPECT_TRUE(Fails(ErrorCode::kCancelled, "cancelled",

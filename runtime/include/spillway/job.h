@@ -34,8 +34,12 @@ struct NoShuffle {};
 struct Rejected {};
 
 template <bool kFits, class F>
-auto Checked(F step) {
-  return std::get<kFits>(std::pair<Rejected, F>({}, std::move(step)));
+auto Checked([[maybe_unused]] F&& step) {
+  if constexpr (kFits) {
+    return std::forward<F>(step);
+  } else {
+    return Rejected();
+  }
 }
 
 template <class F, class K, class V, class OutK, class OutV>
