@@ -119,6 +119,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="skip the build; spillway-generate and spillway-bench-collect must be beside PATH",
     )
+    add_work_dir(parser)
+    return parser
+
+
+def add_work_dir(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--work-dir",
         type=_path,
@@ -126,7 +131,6 @@ def _parser() -> argparse.ArgumentParser:
         metavar="DIR",
         help="holds the peers, inputs and temporary files (default: %(default)s)",
     )
-    return parser
 
 
 def _add_subset(parser: argparse.ArgumentParser, flag: str, known: Collection[str]) -> None:

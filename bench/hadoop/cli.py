@@ -1,0 +1,70 @@
+"""The command line of bench/compare-hadoop."""
+
+import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hadoop.differences import FRAMEWORK_COUNTERS, differences
+from hadoop.engines import Case, Hadoop, Spillway
+from hadoop.inputs import write_inputs
+from racing.cli import CHECKOUT, add_work_dir
+from racing.shell import RaceError, log, run
+
+CASES = (
+    *(Case("wordcount", ("wordcount",), "text", reducers) for reducers in (1, 3, 10)),
+    *(Case("flow", ("example", "flow"), "traffic", reducers) for reducers in (1, 4)),
+    *(Case("flow-regions", ("example", "flow-regions"), "traffic", count) for count in (1, 5, 6)),
+    *(Case("flow-sort", ("example", "flow-sort"), "flow-4", reducers) for reducers in (1, 3)),
+    Case("flow-sort-regions", ("example", "flow-sort", "--regions"), "flow-4", 5),
+    Case("clean-log", ("example", "clean-log"), "log", 0),
+)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description="Installs Hadoop and a JDK, runs the same jobs on Hadoop's local runner and "
+        "on Spillway, and compares their part files and counters.",
+        epilog="Exits with 1 if anything differs.",
+    )
+    parser.add_argument("--seed", type=int, default=1, help="of the inputs (default: %(default)s)")
+    parser.add_argument("--spillway", type=Path, metavar="PATH", help="skip the build")
+    add_work_dir(parser)
+    options = parser.parse_args()
+    try:
+        spillway = Spillway(options.spillway.absolute() if options.spillway else _build())
+        options.work_dir.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix="hadoop-", dir=options.work_dir) as name:
+            folder = Path(name)
+            write_inputs(folder, options.seed)
+            return 0 if _compare(spillway, Hadoop(options.work_dir, folder), folder) else 1
+    except (RaceError, OSError) as error:
+        log(f"compare-hadoop: {error}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _build() -> Path:
+    log("building Spillway")
+    run(CHECKOUT / "tools/build", "release", "spillway_cli")
+    return CHECKOUT / "build/spillway"
+
+
+def _compare(spillway: Spillway, hadoop: Hadoop, folder: Path) -> bool:
+    """Prints a Markdown table with Hadoop's counters, and returns whether all cases agree."""
+    print(f"Against {hadoop.version()}\n")
+    _print_row("Job", "Reducers", "Map in", "Map out", "Groups", "Reduce out", "Result")
+    _print_row(*["---"] * 7)
+    all_agree = True
+    for case in CASES:
+        theirs = hadoop.run(case, folder / case.input, folder / case.name)
+        ours = spillway.run(case, folder / case.input, folder / f"spillway-{case.name}")
+        found = list(differences(case, ours, theirs))
+        counts = (theirs.counters.get(name, 0) for name in FRAMEWORK_COUNTERS)
+        _print_row(case.job, case.reducers, *counts, "; ".join(found) or "same")
+        all_agree &= not found
+    return all_agree
+
+
+def _print_row(*cells: str | int) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)

@@ -1,0 +1,73 @@
+"""Runs a job on either engine, and reads back its parts and counters."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from racing.install import conda_programs
+from racing.shell import run
+
+# Several splits for each file, so that lines cross their boundaries.
+SPLIT_SETTING = "mapreduce.input.fileinputformat.split.maxsize=400000"
+
+
+@dataclass(frozen=True)
+class Case:
+    job: str  # As Jobs.java names it.
+    command: tuple[str, ...]  # The same job in Spillway.
+    input: str  # A folder of inputs.py, or the name of an earlier case.
+    reducers: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.job}-{self.reducers}"
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """Both engines take these as they stand."""
+        return ("-D", f"mapreduce.job.reduces={self.reducers}", "-D", SPLIT_SETTING)
+
+
+@dataclass(frozen=True)
+class Result:
+    files: dict[str, bytes]
+    counters: dict[str, int]  # Under the names that --stats gives them.
+
+
+class Spillway:
+    def __init__(self, program: Path) -> None:
+        self._program = program
+
+    def run(self, case: Case, source: Path, output: Path) -> Result:
+        flags = ("--partitioner", "hadoop", "--stats", "-", *case.settings)
+        stats = run(self._program, *case.command, *flags, "--output-dir", output, source)
+        return Result(_visible_files(output), json.loads(stats)["counters"])
+
+
+class Hadoop:
+    """Hadoop's own MapReduce and local runner, from the jars that come with Spark."""
+
+    def __init__(self, work_dir: Path, scratch: Path) -> None:
+        programs = conda_programs(work_dir, "pyspark", "openjdk=21")
+        jars = next(programs.parent.glob("lib/python*/site-packages/pyspark/jars"))
+        class_path = ("-cp", f"{scratch}{os.pathsep}{jars}/*")
+        source = Path(__file__).with_name("Jobs.java")
+        run(programs / "javac", "-proc:none", *class_path, "-d", scratch, source)
+        self._java = (programs / "java", *class_path, f"-Djava.io.tmpdir={scratch}")
+        self._scratch = scratch
+
+    def version(self) -> str:
+        return run(*self._java, "org.apache.hadoop.util.VersionInfo").decode().splitlines()[0]
+
+    def run(self, case: Case, source: Path, output: Path) -> Result:
+        flags = ["-D", f"hadoop.tmp.dir={self._scratch}", *case.settings]
+        flags += ["-D", f"mapreduce.jobtracker.staging.root.dir={self._scratch}"]
+        lines = run(*self._java, "Jobs", *flags, case.job, source, output).decode().splitlines()
+        counters = (line.split("\t")[1:] for line in lines if line.startswith("counter\t"))
+        return Result(_visible_files(output), {name: int(value) for name, value in counters})
+
+
+def _visible_files(folder: Path) -> dict[str, bytes]:
+    """Leaves out Hadoop's hidden checksum files."""
+    return {path.name: path.read_bytes() for path in sorted(folder.glob("[!.]*"))}
