@@ -10,8 +10,13 @@ namespace spillway::jobs {
 namespace {
 
 std::string_view Bare(std::string_view field) {
-  while (field.starts_with(' ')) field.remove_prefix(1);
-  while (field.ends_with(' ')) field.remove_suffix(1);
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  while (field.starts_with(' ') || field.starts_with(kNoBreakSpace)) {
+    field.remove_prefix(field.front() == ' ' ? 1 : kNoBreakSpace.size());
+  }
+  while (field.ends_with(' ') || field.ends_with(kNoBreakSpace)) {
+    field.remove_suffix(field.back() == ' ' ? 1 : kNoBreakSpace.size());
+  }
   const bool is_quoted = field.starts_with('"') && field.find('"', 1) == field.size() - 1;
   return is_quoted ? field.substr(1, field.size() - 2) : field;
 }
@@ -69,7 +74,7 @@ double Fields::Decimal(std::size_t index, std::string_view name) const {
 }
 
 void Fields::RejectLayout() const {
-  Reject("expected " + std::string(layout_) + " with tabs between them");
+  Reject("expected the tab-separated fields " + std::string(layout_));
 }
 
 void Fields::Reject(std::string_view reason) const {

@@ -5,22 +5,36 @@
 #include "fields.h"
 
 namespace spillway::jobs {
+namespace {
+
+bool IsNumber(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+}
+
+// With the host optional, the number of fields cannot show that one is missing or extra. A number
+// in the place of an address does, and so does a second host.
+bool HasFieldsInPlace(const Fields& fields) {
+  if (fields.size() < 6) return false;
+  int hosts = 0;
+  for (std::size_t index = 3; index < fields.size() - 3; ++index) {
+    if (IsNumber(fields[2]) || IsNumber(fields[index])) return false;
+    if (!fields[index].empty()) ++hosts;
+  }
+  return hosts <= 1;
+}
+
+}  // namespace
 
 void MapTraffic(std::string_view line, Emitter<std::string_view, Traffic>& emit) {
   const Fields fields(line, "id, phone, ip, [host], up, down, status");
   if (fields.is_blank()) return;
-  if (fields.size() < 6) fields.RejectLayout();
+  if (!HasFieldsInPlace(fields)) fields.RejectLayout();
+  const std::string_view phone = fields.Text(1, "phone");
+  // An address has slipped into its place, or a spreadsheet has rounded it to 1.36E+10.
+  if (phone.find('.') != std::string_view::npos) fields.Reject("the phone has a point in it");
 
   // A missing host may leave any number of empty fields, so the numbers are found from the end.
-  // An extra column would shift them; it shows as a second host, or a number in the host's place.
   const std::size_t up = fields.size() - 3;
-  for (std::size_t index = 3, hosts = 0; index < up; ++index) {
-    if (fields[index].empty()) continue;
-    const bool is_number = std::ranges::all_of(
-        fields[index], [](char letter) { return letter >= '0' && letter <= '9'; });
-    if (is_number || ++hosts > 1) fields.RejectLayout();
-  }
-  const std::string_view phone = fields.Text(1, "phone");
   emit(phone, {fields.WholeNumber(up, "up"), fields.WholeNumber(up + 1, "down")});
 }
 

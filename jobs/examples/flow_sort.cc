@@ -15,7 +15,7 @@ struct Phone {
 };
 
 void MapTotals(std::string_view line, Emitter<LargestFirst, Phone>& emit) {
-  const Fields fields(line, "flow's output: phone, up, down, sum");
+  const Fields fields(line, "phone, up, down, sum, as flow prints them");
   if (fields.is_blank()) return;
   fields.RequireSize(4);
   const Phone phone{fields.Text(0, "phone"),

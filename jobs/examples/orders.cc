@@ -22,18 +22,21 @@ std::optional<Product> ParseProduct(std::string_view line) {
   return Product{fields.Text(0, "product id"), fields.Text(1, "name")};
 }
 
+void CountUnknownProduct(Context& context) { ++context.Counter("Join", "UNKNOWN_PRODUCTS"); }
+
 int JoinMain(std::string_view example, std::string_view method,
              Stats (*join)(const Command&, const Files&), int argc, char** argv) {
   const std::string name = "spillway example " + std::string(example);
   std::string products;
   const Program program{
       .name = name,
-      .description = std::string(method) +
-                     "\n\n"
-                     "Reads:  order id, product id, amount (tab-separated)\n"
-                     "Prints: order id, product name, amount\n\n"
-                     "An order for an unknown product gets an empty name, and adds to the counter\n"
-                     "Join.UNKNOWN_PRODUCTS. A product that is listed twice is an error.",
+      .description =
+          std::string(method) +
+          "\n\n"
+          "Reads:  order id, product id, amount (tab-separated)\n"
+          "Prints: order id, product name, amount\n\n"
+          "An order for an unknown product gets an empty name, and a warning counts such\n"
+          "orders. A product that is listed twice is an error.",
       .examples = name + " --products examples/products.tsv examples/orders.tsv",
       .flags = {{.names = "--products",
                  .help = "Lines of product id, tab, name",
@@ -44,7 +47,11 @@ int JoinMain(std::string_view example, std::string_view method,
     if (products == "-" && std::ranges::count(command.input.paths, "-") != 0) {
       throw Error(ErrorCode::kUsage, "standard input cannot be both the orders and the products");
     }
-    return join(command, products);
+    Stats stats = join(command, products);
+    if (const std::int64_t orders = stats.counters["Join.UNKNOWN_PRODUCTS"]; orders != 0) {
+      command.warn("orders whose product is not in " + products + ": " + std::to_string(orders));
+    }
+    return stats;
   });
 }
 

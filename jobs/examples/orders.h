@@ -31,7 +31,7 @@ struct Purchase {
   SPILLWAY_FIELDS(product_name, amount)
 };
 
-inline void CountUnknownProduct(Context& context) { ++context.Counter("Join", "UNKNOWN_PRODUCTS"); }
+void CountUnknownProduct(Context& context);
 
 // Main for a join. The command's input is the orders.
 int JoinMain(std::string_view example, std::string_view method,

@@ -1,8 +1,9 @@
 #include "command_line.h"
 
-#include <cstdio>
+#include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <system_error>
 #include <type_traits>
 #include <utility>
@@ -54,12 +55,17 @@ Strings SplitGlobs(const Strings& lists) {
   return globs;
 }
 
+[[noreturn]] void ThrowUsage(const std::string& message) {
+  throw Error(ErrorCode::kUsage, message + " (see --help)");
+}
+
 std::string_view LongName(std::string_view names) { return names.substr(names.rfind(',') + 1); }
 
 class Parser {
  public:
   Parser(const Program& program, const std::string& name)
       : program_(program), name_(name), flag_values_(JobFlags().size()) {
+    app_.allow_extras();
     app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     for (const Flag& flag : program.flags) {
       std::visit([&](auto* value) { AddOwn(flag, *value); }, flag.value);
@@ -67,9 +73,8 @@ class Parser {
     help_.push_back({"Options", "-h,--help", "", "Print this help"});
 
     if (program.reads_input) {
-      AddList({"Input", "INPUT", "", "Files, directories or globs; none, or -, for standard input"},
-              input_.paths)
-          ->allow_extra_args();
+      help_.push_back(
+          {"Input", "INPUT", "", "Files, directories or globs; none, or -, for standard input"});
       AddList({"Input", "--include", "GLOBS", "Read only the files that match"}, input_.include);
       AddList({"Input", "--exclude", "GLOBS", "Leave out the files that match"}, input_.exclude);
     }
@@ -89,14 +94,20 @@ class Parser {
   }
 
   std::optional<Invocation> Parse(int argc, char** argv) {
+    const std::span arguments(argv, static_cast<std::size_t>(argc));
+    const auto dashes = std::ranges::find(arguments, std::string_view("--"));
     try {
-      app_.parse(argc, argv);
+      app_.parse(static_cast<int>(dashes - arguments.begin()), argv);
     } catch (const CLI::CallForHelp&) {
-      std::fputs(HelpText(program_, name_, help_).c_str(), stdout);
+      const SinkPtr out = StandardOutput();
+      out->Open(false, 1);
+      out->Write({}, "", HelpText(program_, name_, help_));
+      out->Commit();
       return std::nullopt;
     } catch (const CLI::ParseError& error) {
-      throw Error(ErrorCode::kUsage, std::string(error.what()) + " (see --help)");
+      ThrowUsage(error.what());
     }
+    TakePaths({dashes == arguments.end() ? dashes : dashes + 1, arguments.end()});
     Command command;
     command.sink = output_dir_ ? OutputDirectory(*output_dir_) : FileSink(output_.value_or("-"));
     command.options = program_.defaults;
@@ -148,6 +159,17 @@ class Parser {
       Add(entry, [&flag, &value](const Strings& texts) {
         value = FlagValue(LongName(flag.names), texts.back()).Whole<Value>();
       });
+    }
+  }
+
+  void TakePaths(std::span<char* const> after_dashes) {
+    Strings& paths = input_.paths = app_.remaining();
+    for (const std::string& path : paths) {
+      if (path.starts_with('-') && path != "-") ThrowUsage("there is no flag " + path);
+    }
+    paths.insert(paths.end(), after_dashes.begin(), after_dashes.end());
+    if (!program_.reads_input && !paths.empty()) {
+      ThrowUsage("there is no input to read, but \"" + paths.front() + "\" was given");
     }
   }
 

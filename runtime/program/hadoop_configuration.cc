@@ -12,6 +12,7 @@
 #include <set>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 #include <pugixml.hpp>
@@ -85,14 +86,21 @@ class Configuration {
     values_[NewName(definition.substr(0, equals))] = definition.substr(equals + 1);
   }
 
-  void CopyTo(Settings& settings) const {
+  void CopyTo(Settings& settings) {
     for (const auto& [name, value] : values_) settings.Set(name, Expanded(name, value));
+    // A key that another one draws on is not an ignored key.
+    for (const std::string& name : variables_) settings.Find(name);
   }
 
  private:
   // A field is a child element or an attribute.
   static std::string Field(pugi::xml_node property, const char* name) {
-    return property.child(name).text().as_string(property.attribute(name).value());
+    const pugi::xml_node element = property.child(name);
+    if (!element) return property.attribute(name).value();
+    std::string text;
+    // A comment or a CDATA section cuts the text into pieces.
+    for (const pugi::xml_node piece : element.children()) text += piece.value();
+    return text;
   }
 
   static std::string Word(pugi::xml_node property, const char* name) {
@@ -115,9 +123,9 @@ class Configuration {
     if (Word(property, "final") == "true") final_.insert(name);
   }
 
-  std::optional<std::string> Variable(std::string_view name) const {
+  std::optional<std::string> Variable(std::string_view name) {
     if (!name.starts_with("env.")) {
-      const auto found = values_.find(NewName(name));
+      const auto found = values_.find(variables_.emplace_back(NewName(name)));
       return found == values_.end() ? std::nullopt : std::optional(found->second);
     }
     name.remove_prefix(4);
@@ -128,7 +136,7 @@ class Configuration {
     return value == nullptr ? std::nullopt : std::optional<std::string>(value);
   }
 
-  std::string Expanded(std::string_view name, std::string value) const {
+  std::string Expanded(std::string_view name, std::string value) {
     int expansions = 0;
     for (std::size_t begin = value.find("${"); begin != std::string::npos;
          begin = value.find("${", begin)) {
@@ -149,6 +157,7 @@ class Configuration {
 
   std::map<std::string, std::string, std::less<>> values_;
   std::set<std::string> final_;
+  std::vector<std::string> variables_;
 };
 
 }  // namespace

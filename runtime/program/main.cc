@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 #include <fmt/format.h>
 #include <spillway/error.h>
@@ -30,6 +32,15 @@ using RunFunction = std::function<Stats(const Command&)>;
 
 void Say(std::string_view program, std::string_view message) {
   std::fputs((detail::Printable(fmt::format("{}: {}", program, message)) + '\n').c_str(), stderr);
+}
+
+// The next file to be opened would take the place of a closed stream. /dev/null, opened the wrong
+// way round, holds that place and still fails every read or write.
+void HoldClosedStreams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) != -1) continue;
+    (void)open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 // What is written to a pipe usually ends up on the terminal too.
@@ -77,13 +88,18 @@ int Main(const Program& program, int argc, char** argv, const RunFunction& run) 
   const std::string name = !program.name.empty()
                                ? program.name
                                : std::filesystem::path(argc > 0 ? argv[0] : "").filename().string();
+  HoldClosedStreams();
   // A file size limit then gives an error that names the file.
   (void)std::signal(SIGXFSZ, SIG_IGN);
   try {
-    const std::optional<detail::Invocation> invocation =
+    std::optional<detail::Invocation> invocation =
         detail::ParseCommandLine(program, name, argc, argv);
     if (!invocation) return 0;
+    // Warnings wait for the progress display to give up the terminal's line.
+    std::vector<std::string> warnings;
+    invocation->command.warn = [&](std::string_view line) { warnings.emplace_back(line); };
     Stats stats = RunAndRecord(*invocation, run);
+    for (const std::string& warning : warnings) Say(name, warning);
     if (const auto ignored = invocation->command.options.settings.Unread(); !ignored.empty()) {
       Say(name, fmt::format("ignored {}", fmt::join(ignored, ", ")));
     }

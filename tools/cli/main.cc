@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <fmt/core.h>
 #include <spillway/error.h>
@@ -32,9 +33,11 @@ int Dispatch(std::string_view program, std::span<const BundledJob> commands, int
   }
   const std::string_view name = argv[1];
   if (name == "help" && argc > 2) {
+    // "help" moves into the place of the program's name.
     std::string help = "--help";
-    std::array arguments = {argv[0], argv[2], help.data()};
-    return Dispatch(program, commands, arguments.size(), arguments.data());
+    std::vector<char*> arguments(argv + 1, argv + argc);
+    arguments.push_back(help.data());
+    return Dispatch(program, commands, argc, arguments.data());
   }
   if (name == "help" || name == "--help" || name == "-h") {
     std::fputs(Usage(program, commands).c_str(), stdout);

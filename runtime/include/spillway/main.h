@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -42,6 +43,8 @@ struct Command {
   SinkPtr sink;
   TextFormat text_format;
   Options options;
+  // Adds a line to print on standard error if the command succeeds. Not for the job's threads.
+  std::function<void(std::string_view)> warn = {};
 
   FormattedOutput<TextFormat> TextOutput() const { return Formatted(sink, text_format); }
 };
