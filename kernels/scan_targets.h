@@ -8,12 +8,17 @@
 
 #include <spillway/scan.h>
 
+#include "field_scan.h"
+
 namespace spillway::detail {
 
 struct ScanTarget {
   std::string_view name;
-  std::uint64_t (*blank_mask)(std::string_view text);
-  std::size_t (*find_either)(std::string_view text, char a, char b, Positions& positions);
+  decltype(&BlankMask) blank_mask;
+  decltype(&FindEither) find_either;
+  decltype(&CutRows) cut_rows;
+  decltype(&FindFieldEnds) find_field_ends;
+  decltype(&MarkJsonBytes) mark_json_bytes;
 };
 
 // Those that this CPU can run, fastest first. Never empty.

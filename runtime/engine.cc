@@ -49,6 +49,7 @@ class BatchedJob final : public OpenJob {
     running.session.Guard([&] {
       OpenInput open{&input, OpenSource(input, running.session)};
       running.map_side.Map({&open, 1}, false);
+      if (input.finish) input.finish();
     });
   }
 
@@ -105,6 +106,9 @@ void RunJob(const JobOps& job, std::span<const MapInput> inputs, const OutputOps
       map_side.Finish();
     });
     open.clear();
+    for (const MapInput& input : inputs) {
+      if (input.finish) input.finish();
+    }
     if (!job.map_only) RunReduceSide(state, output);
   });
 }

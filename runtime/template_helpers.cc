@@ -56,6 +56,11 @@ void ThrowIllegalPartition(std::string_view key, std::int64_t partition, std::ui
                           key.substr(0, kMaxShownBytes), count));
 }
 
+void ThrowWrongValueSize(std::size_t bytes, std::size_t required_bytes) {
+  throw Error(ErrorCode::kUsage,
+              fmt::format("CombineBytes takes values of {} bytes, not {}", required_bytes, bytes));
+}
+
 void PrepareToFill(void* memory, std::size_t bytes) { AdviseHugePages(memory, bytes); }
 
 }  // namespace spillway::detail

@@ -25,7 +25,8 @@ using Argument = std::conditional_t<Text<T>, std::string_view, T>;
 template <class K, class V>
 class Emitter {
  public:
-  explicit Emitter(detail::Task& task) : task_(task) {}
+  explicit Emitter(detail::Task& task, std::size_t value_bytes = detail::kVariableBytes)
+      : task_(task), required_value_bytes_(value_bytes) {}
   Emitter(const Emitter&) = delete;
   Emitter& operator=(const Emitter&) = delete;
 
@@ -33,6 +34,11 @@ class Emitter {
                                          const detail::Argument<V>& value) {
     const std::size_t key_bytes = detail::EncodedBytes<detail::kKeyForm>(key);
     const std::size_t value_bytes = detail::EncodedBytes<detail::kValueForm>(value);
+    if constexpr (std::same_as<V, std::string_view>) {
+      if (value_bytes != required_value_bytes_ && required_value_bytes_ != detail::kVariableBytes) {
+        detail::ThrowWrongValueSize(value_bytes, required_value_bytes_);
+      }
+    }
     const std::size_t most = detail::kLongHeaderBytes + key_bytes + value_bytes;
     if (static_cast<std::size_t>(room_.limit - room_.cursor) < most) [[unlikely]] {
       room_ = task_.MakeRoom(room_.cursor, most);
@@ -79,6 +85,7 @@ class Emitter {
   }
 
   detail::Task& task_;
+  std::size_t required_value_bytes_;
   detail::Room room_;
   std::uintptr_t block_begin_ = 0;
   std::size_t block_safe_bytes_ = 0;

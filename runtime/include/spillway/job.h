@@ -54,6 +54,12 @@ concept CombinerOf = requires(const F& f, Owned<V>& into, const Owned<V>& more) 
   requires std::is_empty_v<V> || !std::is_invocable_v<const F&, Owned<V>, const Owned<V>&>;
 };
 
+template <class F>
+struct BytesCombiner {
+  std::size_t value_bytes;
+  F fold;
+};
+
 template <class F, class T>
 using Projection = std::remove_cvref_t<std::invoke_result_t<const F&, const T&>>;
 
@@ -112,6 +118,17 @@ class Job {
     };
     static_assert(kFits, "spillway: a combiner is V(V, V), void(V& into, const V&) or a reducer");
     return With<detail::kCombiner>(detail::Checked<kFits>(std::move(combiner)));
+  }
+
+  // The same, and as fast, for values whose one size is chosen at run time. V is std::string_view,
+  // and `fold(char* into, const char* more)` adds one value to another. Neither is aligned.
+  template <class F>
+  auto CombineBytes(std::size_t value_bytes, F fold) const {
+    constexpr bool kFits =
+        std::same_as<V, std::string_view> && std::is_invocable_v<const F&, char*, const char*>;
+    static_assert(kFits, "spillway: CombineBytes takes void(char*, const char*), for string views");
+    return With<detail::kCombiner>(
+        detail::Checked<kFits>(detail::BytesCombiner<F>{value_bytes, std::move(fold)}));
   }
 
   // `reducer(key, values, emit)` is called once per key, in key order, with the values in input

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -26,14 +27,33 @@ std::vector<MapInput> EraseInput(const J& job, const Input& input) {
 // `scope` is the options, or the session of the job that this one feeds.
 template <class J, class Input, class Output, class Scope>
 auto RunIn(const J& job, const Input& input, const Output& output, Scope& scope)
+    -> std::conditional_t<std::same_as<Scope, Session>, void, Stats>;
+
+}  // namespace detail
+
+// An input of std::pair<K, V> that another job writes, whatever that job's type.
+template <class K, class V>
+using JobOutput = detail::UpstreamInput<K, V>;
+
+// Runs `job` when the result is read, under the reader's options and budget. Unlike Then, this can
+// join several jobs, or chain ones that are chosen at run time. It keeps `input` as Inputs does.
+template <class J, class Input>
+JobOutput<typename J::OutputKey, typename J::OutputValue> OutputOf(J job, Input&& input) {
+  return {
+      [step = std::make_shared<std::tuple<J, Input>>(std::move(job), std::forward<Input>(input))](
+          SinkPtr sink, detail::Session& session) {
+        detail::RunIn(std::get<0>(*step), std::get<1>(*step), detail::PackedOutput{std::move(sink)},
+                      session);
+      }};
+}
+
+namespace detail {
+
+template <class J, class Input, class Output, class Scope>
+auto RunIn(const J& job, const Input& input, const Output& output, Scope& scope)
     -> std::conditional_t<std::same_as<Scope, Session>, void, Stats> {
   if constexpr (kIsInstance<J, Chain>) {
-    using First = decltype(job.first);
-    const UpstreamInput<typename First::OutputKey, typename First::OutputValue> upstream{
-        [&](SinkPtr sink, Session& session) {
-          RunIn(job.first, input, PackedOutput{std::move(sink)}, session);
-        }};
-    return RunIn(job.second, upstream, output, scope);
+    return RunIn(job.second, OutputOf(job.first, input), output, scope);
   } else if constexpr (J::kIsRejected) {
     __builtin_unreachable();
   } else {

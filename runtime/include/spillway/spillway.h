@@ -11,6 +11,7 @@
 #include <spillway/error.h>
 #include <spillway/inputs.h>
 #include <spillway/job.h>
+#include <spillway/key_fields.h>
 #include <spillway/main.h>
 #include <spillway/outputs.h>
 #include <spillway/run.h>

@@ -104,6 +104,8 @@ using UpstreamSpec = std::function<void(SinkPtr, Session&)>;
 struct MapInput {
   std::variant<FileSpec, RangeSpec, UpstreamSpec> spec;
   std::function<void(Task&)> map_split;
+  // Optional: called once every split has been mapped.
+  std::function<void()> finish = {};
 };
 
 struct OutputOps {
@@ -135,6 +137,7 @@ void PackRecords(std::span<const Record> records, ByteBuffer& out);
 std::uint64_t PartitionHash(std::string_view key);
 [[noreturn]] void ThrowIllegalPartition(std::string_view key, std::int64_t partition,
                                         std::uint32_t count);
+[[noreturn]] void ThrowWrongValueSize(std::size_t bytes, std::size_t required_bytes);
 void PrepareToFill(void* memory, std::size_t bytes);
 
 }  // namespace spillway::detail

@@ -150,6 +150,9 @@ void AddInput(std::vector<MapInput>& inputs, const J& job, const Input& input,
     AddInput(inputs, job, input.input, input.mapper);
   } else if constexpr (kIsInstance<Input, FileInput>) {
     AddReader(inputs, job, FileSpec{input.files, input.format.framing()}, input.format, mapper);
+    if constexpr (requires { input.format.Finish(); }) {
+      inputs.back().finish = [&input] { input.format.Finish(); };
+    }
   } else if constexpr (kIsInstance<Input, UpstreamInput>) {
     AddReader(inputs, job, input.run, input, mapper);
   } else if constexpr (std::ranges::forward_range<const Input> &&

@@ -41,6 +41,11 @@ class JobAdapter {
       if constexpr (kExtended) ops.extend_keys = ExtendKeys;
       if constexpr (kCombinesPairs) ops.combine = Combine;
       if constexpr (kCombinesPairs && FixedBytes<V>() != kVariableBytes) ops.fold = FoldAll;
+      if constexpr (kCombinesBytes) {
+        ops.value_bytes = Get<kCombiner>(&job).value_bytes;
+        ops.combine = Combine;
+        ops.fold = FoldAll;
+      }
       if constexpr (kCombinesGroups) ops.combine_groups = Reduce<kCombiner, K, V>;
 
       if constexpr (kHas<kReducer>) {
@@ -64,7 +69,8 @@ class JobAdapter {
 
   static constexpr bool kMapOnly = std::same_as<StepType<kReducer>, NoShuffle>;
   static constexpr bool kCombinesPairs = CombinerOf<StepType<kCombiner>, V>;
-  static constexpr bool kCombinesGroups = kHas<kCombiner> && !kCombinesPairs;
+  static constexpr bool kCombinesBytes = kIsInstance<StepType<kCombiner>, BytesCombiner>;
+  static constexpr bool kCombinesGroups = kHas<kCombiner> && !kCombinesPairs && !kCombinesBytes;
   static constexpr bool kPartitionNeedsValue =
       kHas<kPartitioner> && !std::is_invocable_v<const StepType<kPartitioner>&, const K&, int>;
   // Under SortValuesBy the engine's key is the job's key followed by the value's sort key.
@@ -162,7 +168,11 @@ class JobAdapter {
 
   static void FoldAll(const void* job, std::span<const Fold> folds) {
     for (const Fold fold : folds) {
-      AddToEncoded(fold.into, *Total({fold.from, FixedBytes<V>()}), Get<kCombiner>(job));
+      if constexpr (kCombinesBytes) {
+        Get<kCombiner>(job).fold(fold.into, fold.from);
+      } else {
+        AddToEncoded(fold.into, *Total({fold.from, FixedBytes<V>()}), Get<kCombiner>(job));
+      }
     }
   }
 
@@ -171,13 +181,20 @@ class JobAdapter {
     for (std::size_t next = 0; next < records.size();) {
       Record& first = records[kept++] = records[next++];
       if (next == records.size() || !records[next].repeats_key()) continue;
-      Total total(first.value());
-      for (; next < records.size() && records[next].repeats_key(); ++next) {
-        AddTo(*total, *Total(records[next].value()), Get<kCombiner>(job));
-      }
       // `values` may move as it grows, so the engine fills in the address afterwards.
       const std::size_t before = values.size();
-      AppendEncoded<kValueForm>(values, *total);
+      if constexpr (kCombinesBytes) {
+        values.Append(first.value());
+        for (; next < records.size() && records[next].repeats_key(); ++next) {
+          Get<kCombiner>(job).fold(values.data() + before, records[next].value_data);
+        }
+      } else {
+        Total total(first.value());
+        for (; next < records.size() && records[next].repeats_key(); ++next) {
+          AddTo(*total, *Total(records[next].value()), Get<kCombiner>(job));
+        }
+        AppendEncoded<kValueForm>(values, *total);
+      }
       first.value_data = nullptr;
       first.value_bytes =
           static_cast<std::uint32_t>(std::min<std::size_t>(values.size() - before, UINT32_MAX));

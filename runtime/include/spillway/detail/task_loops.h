@@ -37,8 +37,19 @@ auto MapEmitter(const J& job, Task& task) {
   if constexpr (IsNumberKey(FixedBytes<K>()) && FixedBytes<V>() != kVariableBytes &&
                 CombinerOf<Combiner, V>) {
     return CombiningEmitter<K, V, Combiner>(task, job.template step<kCombiner>());
+  } else if constexpr (kIsInstance<Combiner, BytesCombiner>) {
+    return Emitter<K, V>(task, job.template step<kCombiner>().value_bytes);
   } else {
     return Emitter<K, V>(task);
+  }
+}
+
+template <class Record>
+std::uint64_t InputRecordsIn([[maybe_unused]] const Record& record) {
+  if constexpr (requires { record.input_records(); }) {
+    return record.input_records();
+  } else {
+    return 1;
   }
 }
 
@@ -55,7 +66,7 @@ struct TaskLoops {
     for (Block block; task.NextBlock(block);) {
       emit.SetBlock(block.bytes);
       input.Parse(block, [&](const typename Input::Record& record, std::uint64_t offset) {
-        ++records;
+        records += InputRecordsIn(record);
         task.set_offset(offset);
         if (may_skip) [[unlikely]] {
           emit.room_ = task.Checkpoint(emit.room_.cursor);

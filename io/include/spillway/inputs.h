@@ -4,6 +4,8 @@
 //   using Record = ...;                                  what the mapper is given
 //   FramingPtr framing() const;                          where records begin and end
 //   void Parse(const Block& block, auto&& map) const;    calls map(record, offset in the file)
+//   void Finish() const;                                 optional; called when all is mapped
+// A Record that is a batch says with `input_records()` how many it counts as.
 #pragma once
 
 #include <algorithm>

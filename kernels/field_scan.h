@@ -1,0 +1,62 @@
+// Vectorised steps for taking records apart. Places are byte offsets from the start of the text.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace spillway::detail {
+
+// Kernels that ask for "padded lines" may read this far past the end of the last one.
+inline constexpr std::size_t kLinePaddingBytes = 256;
+
+struct Dialect {
+  char terminator = '\n';
+  char separator = ',';
+  bool has_separator = false;
+  // As in CSV. A quote opens only at the start of a field, after any spaces; elsewhere it is text.
+  bool has_quotes = false;
+};
+
+// What CutRows carries from one call to the next.
+struct RowScan {
+  std::size_t scanned = 0;
+  std::size_t marks = 0;  // Separators and terminators outside quotes.
+  std::size_t rows = 0;
+  std::size_t quoted_terminators = 0;
+  bool in_quotes = false;
+  bool quote_may_open = true;
+  bool after_closing_quote = false;
+  bool has_text_after_quote = false;
+};
+
+// Scans `text` on to `until`, which is its end or a multiple of 64. Adds the places of the marks to
+// `marks`, and for each terminator its index there to `row_ends`. Both need room for an entry per
+// byte scanned, and kSpareMarks more.
+inline constexpr std::size_t kSpareMarks = 8;
+void CutRows(std::string_view text, std::size_t until, Dialect dialect, RowScan& scan,
+             std::uint32_t* marks, std::uint32_t* row_ends);
+
+// The literal text that ends a field of a log line.
+struct FieldEnd {
+  std::uint64_t word = 0;  // Its first bytes, up to eight,
+  std::uint64_t mask = 0;  // and which of the eight those are.
+  std::uint32_t bytes = 0;
+  std::uint32_t skipped_bytes = 0;  // From the place given to the field's start.
+  char doubtful_after = 0;
+  bool is_far = false;  // Fields are usually longer than 32 bytes.
+};
+
+// In each of the padded lines, finds the next byte that could begin the literal. Lists in
+// `doubtful` the lines where the word is not there, or follows `doubtful_after`, and returns their
+// number. A byte before `text` must be readable.
+std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,
+                          std::span<const std::uint32_t> line_ends, const std::uint32_t* from,
+                          std::uint32_t* found, std::uint16_t* doubtful);
+
+// For each 64 bytes of the padded lines, sets a word in each bitmap. A string stop is a quote, a
+// backslash or a control character.
+void MarkJsonBytes(std::string_view text, std::uint64_t* string_stops, std::uint64_t* non_digits);
+
+}  // namespace spillway::detail

@@ -1,0 +1,202 @@
+// The kernels of field_scan.h. Highway includes this once for each instruction set.
+#if defined(SPILLWAY_FIELD_SCAN_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SPILLWAY_FIELD_SCAN_INL_H
+#undef SPILLWAY_FIELD_SCAN_INL_H
+#else
+#define SPILLWAY_FIELD_SCAN_INL_H
+#endif
+
+#include <algorithm>
+
+#include "field_scan.h"
+#include "scan_inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace spillway::detail::HWY_NAMESPACE {
+
+struct IsByte {
+  char byte;
+
+  template <class Vector>
+  HWY_INLINE auto operator()(Vector bytes) const {
+    return Equals(bytes, byte);
+  }
+};
+
+// Bit i is the parity of bits 0 to i.
+HWY_INLINE std::uint64_t PrefixParity(std::uint64_t bits) {
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
+inline bool FollowsPadding(std::string_view before, Dialect dialect) {
+  while (before.ends_with(' ') && dialect.separator != ' ') before.remove_suffix(1);
+  return before.empty() || before.back() == dialect.separator ||
+         before.back() == dialect.terminator || before.back() == '\0';
+}
+
+// The bytes of the block at `at` that lie inside quotes.
+HWY_INLINE std::uint64_t QuotedBytes(std::string_view text, std::size_t at, Dialect dialect,
+                                     std::uint64_t quotes, std::uint64_t delimiters,
+                                     std::uint64_t harmless_after_quote, RowScan& scan) {
+  // A quote after a closing one is an escaped quote, and opens again.
+  std::uint64_t may_open = delimiters << 1 | std::uint64_t{scan.quote_may_open};
+  std::uint64_t quoted = 0;
+  for (;;) {
+    quoted = PrefixParity(quotes) ^ -std::uint64_t{scan.in_quotes};
+    const std::uint64_t misplaced = quotes & quoted & ~(may_open | quotes << 1);
+    if (HWY_LIKELY(misplaced == 0)) break;
+    const std::uint64_t first = misplaced & -misplaced;
+    if (FollowsPadding(text.substr(0, at + LowestBit(first)), dialect)) {
+      may_open |= first;
+    } else {
+      quotes ^= first;
+    }
+  }
+  const std::uint64_t closing = quotes & ~quoted;
+  const std::uint64_t after_closing = closing << 1 | std::uint64_t{scan.after_closing_quote};
+  scan.has_text_after_quote |= (after_closing & ~(delimiters | quotes | harmless_after_quote)) != 0;
+  scan.after_closing_quote = closing >> 63 != 0;
+  scan.quote_may_open = (delimiters | closing) >> 63 != 0;
+  scan.in_quotes = quoted >> 63 != 0;
+  return quoted;
+}
+
+template <bool kHasSeparator, bool kHasQuotes>
+HWY_INLINE void CutBlock(const char* block, std::uint64_t valid, std::string_view text,
+                         Dialect dialect, RowScan& scan, std::uint32_t* marks,
+                         std::uint32_t* row_ends) {
+  std::uint64_t terminators = MatchBlock(block, IsByte{dialect.terminator}) & valid;
+  std::uint64_t delimiters = terminators;
+  if constexpr (kHasSeparator) delimiters |= MatchBlock(block, IsByte{dialect.separator}) & valid;
+  if constexpr (kHasQuotes) {
+    const std::uint64_t quoted =
+        QuotedBytes(text, scan.scanned, dialect, MatchBlock(block, IsByte{'"'}) & valid, delimiters,
+                    MatchBlock(block, IsByte{'\r'}) | ~valid, scan);
+    scan.quoted_terminators += hwy::PopCount(terminators & quoted);
+    terminators &= ~quoted;
+    delimiters &= ~quoted;
+  }
+  ListBits<kHasSeparator ? 8 : 2>(delimiters, scan.scanned, marks + scan.marks);
+  if constexpr (kHasSeparator) {
+    std::uint32_t* to = row_ends + scan.rows;
+    scan.rows += hwy::PopCount(terminators);
+    do {
+      for (int i = 0; i < 2; ++i) {
+        const std::uint64_t earlier = delimiters & (terminators - 1) & ~terminators;
+        *to++ = static_cast<std::uint32_t>(scan.marks + hwy::PopCount(earlier));
+        terminators &= terminators - 1;
+      }
+    } while (terminators != 0);
+  }
+  scan.marks += hwy::PopCount(delimiters);
+}
+
+template <bool kHasSeparator, bool kHasQuotes>
+void CutRowsOf(std::string_view text, std::size_t until, Dialect dialect, RowScan& carried,
+               std::uint32_t* marks, std::uint32_t* row_ends) {
+  constexpr std::size_t kPrefetchBytes = 4096;  // The hardware stops at page boundaries.
+  RowScan scan = carried;
+  for (; scan.scanned + 64 <= until; scan.scanned += 64) {
+    const char* const block = text.data() + scan.scanned;
+    const auto ahead = reinterpret_cast<std::uintptr_t>(block) + kPrefetchBytes;
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);
+    CutBlock<kHasSeparator, kHasQuotes>(block, ~std::uint64_t{0}, text, dialect, scan, marks,
+                                        row_ends);
+  }
+  if (scan.scanned < until) {
+    std::array<char, 64> copy{};
+    Copy(copy.data(), text.substr(scan.scanned, until - scan.scanned));
+    // The padding is neither a delimiter nor a quote, so the state passes through it.
+    CutBlock<kHasSeparator, kHasQuotes>(copy.data(), ~BitsFrom(until - scan.scanned), text, dialect,
+                                        scan, marks, row_ends);
+    scan.scanned = until;
+  }
+  if constexpr (!kHasSeparator) {
+    for (; scan.rows < scan.marks; ++scan.rows) {
+      row_ends[scan.rows] = static_cast<std::uint32_t>(scan.rows);
+    }
+  }
+  carried = scan;
+}
+
+inline void CutRows(std::string_view text, std::size_t until, Dialect dialect, RowScan& scan,
+                    std::uint32_t* marks, std::uint32_t* row_ends) {
+  if (dialect.has_quotes) return CutRowsOf<true, true>(text, until, dialect, scan, marks, row_ends);
+  if (dialect.has_separator) {
+    return CutRowsOf<true, false>(text, until, dialect, scan, marks, row_ends);
+  }
+  CutRowsOf<false, false>(text, until, dialect, scan, marks, row_ends);
+}
+
+// The distance to `byte` if it is within kBytes, which is 32 or 128, and otherwise kBytes.
+template <std::size_t kBytes>
+HWY_INLINE std::size_t DistanceTo(const char* text, IsByte byte) {
+  if constexpr (kBytes == 32) {
+    return hwy::Num0BitsBelowLS1Bit_Nonzero64(MatchBlock<32>(text, byte) | std::uint64_t{1} << 32);
+  } else {
+    const auto near = static_cast<std::size_t>(std::countr_zero(MatchBlock(text, byte)));
+    const auto far = static_cast<std::size_t>(std::countr_zero(MatchBlock(text + 64, byte)));
+    return near + (far & -(near / 64));
+  }
+}
+
+// No line depends on another, so the processor works on several at once.
+template <std::size_t kBytes>
+std::size_t FindFieldEndsBy(const char* text, FieldEnd literal,
+                            std::span<const std::uint32_t> line_ends, const std::uint32_t* from,
+                            std::uint32_t* found, std::uint16_t* doubtful) {
+  const IsByte first{static_cast<char>(literal.word)};
+  std::size_t doubts = 0;
+  for (std::size_t line = 0; line < line_ends.size(); ++line) {
+    const std::size_t end = line_ends[line];
+    std::size_t at = std::min<std::size_t>(from[line] + literal.skipped_bytes, end);
+    std::size_t distance = 0;
+    do {
+      at += distance = DistanceTo<kBytes>(text + at, first);
+    } while (HWY_UNLIKELY(distance == kBytes) && at < end);
+    found[line] = static_cast<std::uint32_t>(at);
+    const char* const place = text + at;
+    if (HWY_UNLIKELY((Load<std::uint64_t>(place) & literal.mask) != literal.word ||
+                     at + literal.bytes > end || place[-1] == literal.doubtful_after)) {
+      doubtful[doubts++] = static_cast<std::uint16_t>(line);
+    }
+  }
+  return doubts;
+}
+
+inline std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,
+                                 std::span<const std::uint32_t> line_ends,
+                                 const std::uint32_t* from, std::uint32_t* found,
+                                 std::uint16_t* doubtful) {
+  return literal.is_far ? FindFieldEndsBy<128>(text, literal, line_ends, from, found, doubtful)
+                        : FindFieldEndsBy<32>(text, literal, line_ends, from, found, doubtful);
+}
+
+struct IsStringStop {
+  template <class Vector>
+  HWY_INLINE auto operator()(Vector bytes) const {
+    const auto is_control = Equals(hn::And(bytes, Splat(bytes, '\xE0')), 0);
+    return hn::Or(is_control, hn::Or(Equals(bytes, '"'), Equals(bytes, '\\')));
+  }
+};
+
+struct IsDigit {
+  template <class Vector>
+  HWY_INLINE auto operator()(Vector bytes) const {
+    return Equals(hn::SaturatedSub(hn::Xor(bytes, Splat(bytes, '0')), Splat(bytes, 9)), 0);
+  }
+};
+
+inline void MarkJsonBytes(std::string_view text, std::uint64_t* string_stops,
+                          std::uint64_t* non_digits) {
+  for (std::size_t at = 0; at < text.size(); at += 64) {
+    *string_stops++ = MatchBlock(text.data() + at, IsStringStop());
+    *non_digits++ = ~MatchBlock(text.data() + at, IsDigit());
+  }
+}
+
+}  // namespace spillway::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
