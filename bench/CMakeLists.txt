@@ -1,6 +1,7 @@
-add_library(spillway_generators STATIC generators.cc)
+file(GLOB generator_sources CONFIGURE_DEPENDS generators/*.cc)
+add_library(spillway_generators STATIC ${generator_sources})
 spillway_configure(spillway_generators)
-target_include_directories(spillway_generators PUBLIC .)
+target_include_directories(spillway_generators PUBLIC generators)
 
 add_custom_target(spillway_benchmarks)
 

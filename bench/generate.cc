@@ -17,8 +17,9 @@ namespace spillway::bench {
 namespace {
 
 constexpr char kUsage[] =
+    "spillway-generate: %s\n"
     "usage: spillway-generate KIND BYTES [SEED]\n"
-    "  KIND   zipf-words, random-lines, access-log, or pairs-N for N possible keys\n"
+    "  KIND   %s\n"
     "  BYTES  like 4096, 64K, 256M or 1G; the last record is completed\n";
 
 uint64_t ParseNumber(std::string_view text) {
@@ -63,7 +64,7 @@ int Main(int argc, char** argv) {
     WriteRecords(*MakeGenerator(argv[1], seed), bytes);
     return 0;
   } catch (const std::invalid_argument& error) {
-    std::fprintf(stderr, "spillway-generate: %s\n%s", error.what(), kUsage);
+    std::fprintf(stderr, kUsage, error.what(), KindNames().c_str());
     return 2;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "spillway-generate: %s\n", error.what());

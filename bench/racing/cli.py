@@ -10,6 +10,7 @@ from racing.contenders.base import Contender, Job
 from racing.contenders.clickhouse import ClickHouse
 from racing.contenders.duckdb import DuckDb
 from racing.contenders.gnu import GnuSort
+from racing.contenders.isal import Inflater
 from racing.contenders.polars import Polars
 from racing.contenders.spillway import Spillway, SyncedSpillway
 from racing.heat import run_heat
@@ -49,7 +50,16 @@ def _race(options: argparse.Namespace) -> bool:
         raise RaceError(f"there is no Spillway program at {program}")
     ours = [Spillway(program), SyncedSpillway(program)]
     peers = [PEERS[name](options.work_dir) for name in options.peers]
-    versions = {contender.title: contender.version() for contender in (ours[0], *peers)}
+    workloads = [workload for workload in WORKLOADS if workload.name in options.workloads]
+    yardsticks = {
+        workload.name: Inflater(options.work_dir)
+        for workload in workloads
+        if workload.against_inflating
+    }
+    versions = {
+        contender.title: contender.version()
+        for contender in (ours[0], *peers, *yardsticks.values())
+    }
     conditions = Conditions(
         describe_machine(), versions, options.threads, options.repeats, options.size
     )
@@ -57,18 +67,18 @@ def _race(options: argparse.Namespace) -> bool:
     # Inputs come first, so that a missing tool stops the race before any time is spent on it.
     generator = program.with_name("spillway-generate")
     store = InputStore(options.work_dir / "inputs", generator, options.size)
-    inputs = {
-        workload: workload.input.prepare(store)
-        for workload in WORKLOADS
-        if workload.name in options.workloads
-    }
+    inputs = [[source.prepare(store) for source in workload.inputs] for workload in workloads]
 
     confine_to_cpus(options.threads)
     heats = []
-    for workload, path in inputs.items():
+    for workload, paths in zip(workloads, inputs, strict=True):
         with TemporaryDirectory(prefix="heat-", dir=options.work_dir) as folder:
-            job = Job(workload.task, path, Path(folder) / "output", Path(folder), options.threads)
-            heats.append(run_heat(workload, job, ours=ours, peers=peers, repeats=options.repeats))
+            job = Job(workload.task, paths, Path(folder) / "output", Path(folder), options.threads)
+            yardstick = yardsticks.get(workload.name)
+            heat = run_heat(
+                workload, job, ours=ours, peers=peers, yardstick=yardstick, repeats=options.repeats
+            )
+            heats.append(heat)
 
     print(to_markdown(conditions, heats))
     if options.json:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from racing.contenders.base import Command, Contender, Job, Unable
+from racing.inputs import files_of
 from racing.measure import Failure, Sample, measure
 from racing.shell import log
 from racing.workloads import Workload
@@ -48,21 +49,27 @@ class Heat:
     input_bytes: int
     ours: Sequence[Result]  # The first is the one that is rated.
     peers: Sequence[Result]
+    yardstick: Result | None  # Takes the peers' place in the ratio. It gives no answer to compare.
 
     @property
     def results(self) -> list[Result]:
         return [*self.ours, *self.peers]
 
     @property
+    def all_results(self) -> list[Result]:
+        return [*self.results, self.yardstick] if self.yardstick else self.results
+
+    @property
     def sound(self) -> bool:
-        return all(result.status in (Status.OK, Status.UNABLE) for result in self.results)
+        return all(result.status in (Status.OK, Status.UNABLE) for result in self.all_results)
 
     @property
     def ratio(self) -> float | None:
-        """The fastest peer's seconds over Spillway's."""
+        """The seconds of the fastest peer, or of the yardstick, over Spillway's."""
         own_seconds = self.ours[0].seconds
-        peer_seconds = [peer.seconds for peer in self.peers if peer.seconds is not None]
-        return min(peer_seconds) / own_seconds if own_seconds and peer_seconds else None
+        rivals = [self.yardstick] if self.yardstick else self.peers
+        rival_seconds = [rival.seconds for rival in rivals if rival.seconds is not None]
+        return min(rival_seconds) / own_seconds if own_seconds and rival_seconds else None
 
 
 def run_heat(
@@ -71,9 +78,11 @@ def run_heat(
     *,
     ours: Sequence[Contender],
     peers: Sequence[Contender],
+    yardstick: Contender | None,
     repeats: int,
 ) -> Heat:
-    lanes = [(Result(contender.title), contender.command(job)) for contender in (*ours, *peers)]
+    contenders = [*ours, *peers, *([yardstick] if yardstick else [])]
+    lanes = [(Result(contender.title), contender.command(job)) for contender in contenders]
     # Taking turns spreads any drift in the machine's speed over all of the contenders.
     for _ in range(repeats):
         for result, command in lanes:
@@ -83,8 +92,10 @@ def run_heat(
                 said = f"{outcome.seconds:.3f} s" if isinstance(outcome, Sample) else outcome.reason
                 log(f"{workload.name}: {result.title}: {said}")
     results = [result for result, _ in lanes]
+    yardstick_result = results.pop() if yardstick else None
     _compare_outputs(results)
-    return Heat(workload, job.input.stat().st_size, results[: len(ours)], results[len(ours) :])
+    input_bytes = sum(path.stat().st_size for path in files_of(*job.inputs))
+    return Heat(workload, input_bytes, results[: len(ours)], results[len(ours) :], yardstick_result)
 
 
 def _compare_outputs(results: Sequence[Result]) -> None:

@@ -22,7 +22,7 @@ class InputStore:
 
 class Input(Protocol):
     def prepare(self, store: InputStore) -> Path:
-        """Returns the file, making it first unless the store has it."""
+        """Returns the file or folder, making it first unless the store has it."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Generated:
 
     def prepare(self, store: InputStore) -> Path:
         size_bytes = max(1, self.full_size_bytes * store.size_bytes // FULL_SIZE_BYTES)
-        path = store.folder / f"{self.kind}-{format_size(store.size_bytes)}"
+        path = store.folder / f"{self.kind}-{format_size(size_bytes)}"
         # Comparing the first records notices a generator that has changed since the file was made.
         start = run(store.generator, self.kind, str(min(size_bytes, 64 << 10)))
         if not _starts_with(path, start):
@@ -42,6 +42,37 @@ class Generated:
             with staged(path) as draft, draft.open("wb") as out:
                 run(store.generator, self.kind, str(size_bytes), stdout=out)
         return path
+
+
+@dataclass(frozen=True)
+class Gzipped:
+    """Another input as one gzip stream, or cut at line ends into a folder of gzip files."""
+
+    plain: Input
+    file_count: int = 1
+
+    def prepare(self, store: InputStore) -> Path:
+        plain = self.plain.prepare(store)
+        ending = ".gz" if self.file_count == 1 else f"-in-{self.file_count}"
+        path = plain.with_name(plain.name + ending)
+        if not path.exists() or path.stat().st_mtime < plain.stat().st_mtime:
+            log(f"compressing {path}")
+            shutil.rmtree(path, ignore_errors=True)
+            with staged(path) as draft:
+                if self.file_count == 1:
+                    with plain.open("rb") as text, _new_gzip_file(draft) as out:
+                        shutil.copyfileobj(text, out)
+                else:
+                    self._fill_folder(plain, draft)
+        return path
+
+    def _fill_folder(self, plain: Path, folder: Path) -> None:
+        folder.mkdir()
+        piece_bytes = plain.stat().st_size // self.file_count + 1
+        with plain.open("rb") as text:
+            for number in range(self.file_count):
+                with _new_gzip_file(folder / f"{number:03}.log.gz") as out:
+                    out.write(text.read(piece_bytes) + text.readline())
 
 
 class LinuxSource:
@@ -79,6 +110,14 @@ class Gcide:
                 with gzip.open(draft.parent / "usr/share/dictd/gcide.dict.dz") as text:
                     shutil.copyfileobj(text, out)
         return path
+
+
+def files_of(*inputs: Path) -> list[Path]:
+    return [file for path in inputs for file in (path.iterdir() if path.is_dir() else [path])]
+
+
+def _new_gzip_file(path: Path) -> gzip.GzipFile:
+    return gzip.GzipFile(path, "wb", compresslevel=6, mtime=0)  # As gzip and logrotate compress.
 
 
 def _starts_with(path: Path, start: bytes) -> bool:

@@ -10,6 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from racing.contenders.base import Command, Job, Unable
+from racing.inputs import files_of
+from racing.shell import run
+from racing.workloads import UNORDERED_QUERIES
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,10 @@ def _settle(job: Job) -> None:
     job.output.unlink(missing_ok=True)
     os.sync()
     block = bytearray(1 << 20)
-    with job.input.open("rb", buffering=0) as file:
-        while file.readinto(block):
-            pass
+    for path in files_of(*job.inputs):
+        with path.open("rb", buffering=0) as file:
+            while file.readinto(block):
+                pass
 
 
 def _run(command: Command, job: Job) -> Sample | Unable | Failure:
@@ -64,6 +68,9 @@ def _run(command: Command, job: Job) -> Sample | Unable | Failure:
         if not match:
             return Failure("did not print its seconds")
         seconds = float(match[1])
+    if job.task in UNORDERED_QUERIES:
+        sort = ("env", "LC_ALL=C", "sort", "--buffer-size=25%", "-T", job.temp_dir)
+        run(*sort, "-o", job.output, job.output)
     return Sample(seconds, usage.ru_maxrss * 1024, _sha256(job.output))
 
 

@@ -31,7 +31,7 @@ def to_markdown(conditions: Conditions, heats: Sequence[Heat]) -> str:
         "",
         *_table([header, *map(_row, heats)]),
     ]
-    if notes := _notes(heats):
+    if notes := [*_yardstick_notes(heats), *_notes(heats)]:
         lines += ["", *notes]
     return "\n".join(lines)
 
@@ -42,7 +42,7 @@ def to_json(conditions: Conditions, heats: Sequence[Heat]) -> str:
             "input_bytes": heat.input_bytes,
             "ratio": heat.ratio,
             "target_ratio": heat.workload.target_ratio,
-            "contenders": {result.title: _result_json(result) for result in heat.results},
+            "contenders": {result.title: _result_json(result) for result in heat.all_results},
         }
         for heat in heats
     }
@@ -65,7 +65,7 @@ def _row(heat: Heat) -> list[str]:
         heat.workload.name,
         *map(_seconds_cell, heat.results),
         f"{heat.ratio:.2f}x" if heat.ratio else "n/a",
-        f"{target:g}x" if target else "agree",
+        f"{target:.2g}x" if target else "agree",
     ]
 
 
@@ -85,11 +85,19 @@ def _table(rows: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
+def _yardstick_notes(heats: Sequence[Heat]) -> list[str]:
+    return [
+        f"- {heat.workload.name} is rated against {result.title}: {_seconds_cell(result)}"
+        for heat in heats
+        if (result := heat.yardstick)
+    ]
+
+
 def _notes(heats: Sequence[Heat]) -> list[str]:
     """Gives the reason for each cell that has no time, once for all the workloads that share it."""
     workloads: dict[tuple[str, str], list[str]] = {}
     for heat in heats:
-        for result in heat.results:
+        for result in heat.all_results:
             if result.reason:
                 workloads.setdefault((result.title, result.reason), []).append(heat.workload.name)
     return [

@@ -1,8 +1,10 @@
 """What is raced: a row for each workload. A new kind of task needs a case in each contender."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
-from racing.inputs import Gcide, Generated, Input, LinuxSource
+from racing.inputs import FULL_SIZE_BYTES, Gcide, Generated, Gzipped, Input, LinuxSource
 from racing.sizes import MIB
 
 
@@ -31,30 +33,76 @@ class SumPairs:
     key_count: int
 
 
-Task = WordCount | SortLines | SumPairs
+class Query(StrEnum):
+    """A question about records. Its Spillway command, in contenders/spillway.py, defines it.
+
+    The answer is TSV without a header, in byte order of the keys, with an empty cell for null.
+    """
+
+    BY_STATUS = auto()
+    BY_CLIENT = auto()
+    TSV_BY_PHONE = auto()
+    JSON_BY_PATH = auto()
+    CSV_BY_PRODUCT = auto()
+    NGINX_BY_HOST = auto()
+    REGEX_BY_OPERATION = auto()
+    PERCENTILES = auto()
+    DISTINCT = auto()
+    FILTER = auto()
+    JOIN_CUSTOMERS = auto()
+    JOIN_PRODUCTS = auto()
+    SESSIONS = auto()
+
+
+# Peers may give the rows of these in any order. Every output is sorted, untimed, to be compared.
+UNORDERED_QUERIES = (Query.JOIN_CUSTOMERS, Query.JOIN_PRODUCTS)
+TIMING_PATTERN = "finished (?P<operation>[a-z.]+) in (?P<ms>[0-9]+) ms"
+SESSION_GAP_SECONDS = 30 * 60
+
+Task = WordCount | SortLines | SumPairs | Query
 
 
 @dataclass(frozen=True)
 class Workload:
     name: str
     task: Task
-    input: Input
-    target_ratio: float | None  # Over the fastest peer. None where only agreement is checked.
+    inputs: Sequence[Input]
+    target_ratio: float | None = 2  # Over the fastest peer. None where only agreement is checked.
+    against_inflating: bool = False  # Rates it against decompression alone, not against the peers.
 
 
 def _sum_pairs(name: str, key_count: int) -> Workload:
     pairs = Generated(f"pairs-{key_count}", full_size_bytes=50_000_000 * 16)
-    return Workload(name, SumPairs(key_count), pairs, 2)
+    return Workload(name, SumPairs(key_count), [pairs])
 
+
+_LOG = Generated("access-log")
+_ORDERS = Generated("orders", FULL_SIZE_BYTES // 2)
+_CUSTOMERS = Generated("customers", FULL_SIZE_BYTES // 2)
 
 WORKLOADS = (
-    Workload("wordcount-zipf", WordCount(), Generated("zipf-words"), 2),
-    Workload("wordcount-linux", WordCount(other_blanks="\t\f"), LinuxSource(), 2),
-    Workload("wordcount-gcide", WordCount(), Gcide(), None),
-    Workload("sort-random", SortLines(), Generated("random-lines"), 3),
-    Workload("sort-log", SortLines(), Generated("access-log"), 2),
-    Workload("sort-log-256m", SortLines(memory_bytes=256 * MIB), Generated("access-log"), 2),
+    Workload("wordcount-zipf", WordCount(), [Generated("zipf-words")]),
+    Workload("wordcount-linux", WordCount(other_blanks="\t\f"), [LinuxSource()]),
+    Workload("wordcount-gcide", WordCount(), [Gcide()], target_ratio=None),
+    Workload("sort-random", SortLines(), [Generated("random-lines")], target_ratio=3),
+    Workload("sort-log", SortLines(), [_LOG]),
+    Workload("sort-log-256m", SortLines(memory_bytes=256 * MIB), [_LOG]),
     _sum_pairs("pairs-1k", 1_000),
     _sum_pairs("pairs-1m", 1_000_000),
     _sum_pairs("pairs-25m", 25_000_000),
+    Workload("agg-status", Query.BY_STATUS, [_LOG]),
+    Workload("agg-client", Query.BY_CLIENT, [_LOG]),
+    Workload("agg-tsv", Query.TSV_BY_PHONE, [Generated("traffic")]),
+    Workload("agg-json", Query.JSON_BY_PATH, [Generated("json-log")]),
+    Workload("agg-gzip", Query.BY_STATUS, [Gzipped(_LOG)], 1 / 1.15, against_inflating=True),
+    Workload("agg-200-gzips", Query.BY_STATUS, [Gzipped(_LOG, file_count=200)]),
+    Workload("agg-quoted-csv", Query.CSV_BY_PRODUCT, [Generated("reviews")]),
+    Workload("agg-nginx", Query.NGINX_BY_HOST, [Generated("nginx-log")]),
+    Workload("agg-regex", Query.REGEX_BY_OPERATION, [Generated("service-log")]),
+    Workload("percentiles", Query.PERCENTILES, [_LOG]),
+    Workload("distinct", Query.DISTINCT, [_LOG]),
+    Workload("filter", Query.FILTER, [_LOG]),
+    Workload("join-large", Query.JOIN_CUSTOMERS, [_ORDERS, _CUSTOMERS]),
+    Workload("join-small", Query.JOIN_PRODUCTS, [_ORDERS, Generated("products", 4 * MIB)]),
+    Workload("sessions", Query.SESSIONS, [_LOG]),
 )

@@ -13,10 +13,21 @@ DRIVERS = Path(__file__).parent.parent / "drivers"
 @dataclass(frozen=True)
 class Job:
     task: Task
-    input: Path
+    inputs: Sequence[Path]
     output: Path
     temp_dir: Path
     threads: int
+
+    @property
+    def input(self) -> Path:
+        """The only input."""
+        (path,) = self.inputs
+        return path
+
+    @property
+    def globs(self) -> list[str]:
+        """The inputs for a peer, which takes no folder."""
+        return [str(path / "*" if path.is_dir() else path) for path in self.inputs]
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from racing.contenders import clickhouse_queries as queries
 from racing.contenders.base import BARE_SECONDS, DRIVERS, Command, Contender, Job, sql_string
 from racing.install import npm_module
 from racing.shell import require, run
-from racing.workloads import SortLines, SumPairs, WordCount
+from racing.workloads import Query, SortLines, SumPairs, WordCount
 
 
 class ClickHouse(Contender):
@@ -21,7 +22,7 @@ class ClickHouse(Contender):
         return run(*self._driver, json.dumps({"before": ["SELECT version()"]})).decode().strip()
 
     def command(self, job: Job) -> Command:
-        lines = f"file({sql_string(job.input)}, LineAsString, 'line String')"
+        lines = queries.read_lines(job.globs[0])
         sink = f"INTO OUTFILE {sql_string(job.output)} FORMAT TSVRaw"
         match job.task:
             case WordCount():
@@ -48,6 +49,10 @@ class ClickHouse(Contender):
                     # One thread reads the blocks back in the order they were stored.
                     after=["SET max_threads = 1", f"SELECT * FROM sums {sink}"],
                 )
+            case Query() as query:
+                order = [queries.KEEP_INPUT_ORDER] if query == Query.FILTER else []
+                timed = f"{queries.select(query, job)} {sink}"
+                return self._script(job, before=[*queries.SETTINGS, *order], timed=timed)
 
     def _script(
         self, job: Job, *, before: Sequence[str], timed: str, after: Sequence[str] = ()

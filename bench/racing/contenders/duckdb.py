@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from racing.contenders import duckdb_queries as queries
 from racing.contenders.base import NEEDS_UTF8, Command, Contender, Job, sql_string
 from racing.contenders.polars import Polars
 from racing.install import conda_programs
 from racing.shell import run
-from racing.workloads import SortLines, SumPairs, WordCount
+from racing.workloads import UNORDERED_QUERIES, Query, SortLines, SumPairs, WordCount
 
 
 class DuckDb(Contender):
@@ -21,11 +22,7 @@ class DuckDb(Contender):
         return run(self._program, "--version").decode().split()[0].removeprefix("v")
 
     def command(self, job: Job) -> Command:
-        # No input holds the delimiter, so each line is one field.
-        lines = (
-            f"read_csv({sql_string(job.input)}, columns = {{line: 'VARCHAR'}}, delim = chr(1), "
-            "quote = '', escape = '', header = false, auto_detect = false)"
-        )
+        lines = queries.read_lines(job.globs[0])
         match job.task:
             case WordCount(other_blanks):
                 text = "line"
@@ -57,6 +54,12 @@ class DuckDb(Contender):
                     timed="CREATE TABLE sums AS "
                     "SELECT key, sum(value)::BIGINT FROM pairs GROUP BY key ORDER BY key",
                     after=[_copy("FROM sums", job.output)],
+                )
+            case Query() as question:
+                return self._script(
+                    job,
+                    before=[f"SET preserve_insertion_order = {question not in UNORDERED_QUERIES}"],
+                    timed=_copy(queries.select(question, job), job.output),
                 )
 
     def _script(

@@ -6,7 +6,7 @@ from pathlib import Path
 from racing.contenders.base import Command, Contender, Job, Unable
 from racing.install import conda_programs
 from racing.shell import run
-from racing.workloads import SortLines, SumPairs, WordCount
+from racing.workloads import Query, SortLines, SumPairs, WordCount
 
 
 class GnuSort(Contender):
@@ -33,6 +33,8 @@ class GnuSort(Contender):
                 argv = self._sort(job, memory_bytes)
             case SumPairs():
                 return Unable("works only on files")
+            case Query():
+                return Unable("does not read records")
         return Command((*argv, job.input), env={"LC_ALL": "C"}, prints_result=True)
 
     def _sort(self, job: Job, memory_bytes: int | None) -> list[str]:

@@ -13,7 +13,14 @@ from racing.contenders.base import (
 from racing.install import conda_programs
 from racing.shell import run
 from racing.sizes import MIB
-from racing.workloads import SortLines, SumPairs, WordCount
+from racing.workloads import (
+    SESSION_GAP_SECONDS,
+    TIMING_PATTERN,
+    Query,
+    SortLines,
+    SumPairs,
+    WordCount,
+)
 
 
 class Polars(Contender):
@@ -41,8 +48,14 @@ class Polars(Contender):
                 query = ["sort"]
             case SumPairs():
                 query = ["sum-pairs"]
+            case Query.REGEX_BY_OPERATION:
+                query = [job.task, TIMING_PATTERN]
+            case Query.SESSIONS:
+                query = [job.task, str(SESSION_GAP_SECONDS)]
+            case Query():
+                query = [job.task]
         return Command(
-            (*self._driver, *query, job.input, job.output),
+            (*self._driver, *query, *job.globs, job.output),
             env=env,
             seconds_pattern=BARE_SECONDS,
             limits={"invalid utf8": NEEDS_UTF8},

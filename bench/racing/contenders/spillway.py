@@ -1,11 +1,45 @@
 """Spillway, run as a user would run it."""
 
+import shlex
 from pathlib import Path
 
 from racing.contenders.base import BARE_SECONDS, Command, Contender, Job, Unable
 from racing.shell import RaceError, run
 from racing.sizes import format_size
-from racing.workloads import SortLines, SumPairs, WordCount
+from racing.workloads import (
+    SESSION_GAP_SECONDS,
+    TIMING_PATTERN,
+    Query,
+    SortLines,
+    SumPairs,
+    WordCount,
+)
+
+_NGINX_FORMAT = (
+    '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent '
+    '"$http_referer" "$http_user_agent" $host $request_time $upstream_cache_status'
+)
+_COMMANDS = {
+    Query.BY_STATUS: "agg --format combined --by status --count --sum bytes",
+    Query.BY_CLIENT: "agg --format combined --by ip --count --sum bytes",
+    Query.TSV_BY_PHONE: "agg --format fields --delimiter tab --by 2 --sum 5 --sum 6",
+    Query.JSON_BY_PATH: "agg --format jsonl --by path --count --sum bytes",
+    Query.CSV_BY_PRODUCT: "agg --format csv --by product --count --sum votes",
+    Query.NGINX_BY_HOST: f"agg --format 'nginx:{_NGINX_FORMAT}' "
+    "--by host --count --sum request_time",
+    Query.REGEX_BY_OPERATION: f"agg --format 'regex:{TIMING_PATTERN}' "
+    "--by operation --count --max ms",
+    Query.PERCENTILES: "agg --format combined --by path --percentile bytes:50,99",
+    Query.DISTINCT: "agg --format combined --by status --distinct ip",
+    Query.FILTER: "filter --format combined --where 'status>=500'",
+    Query.JOIN_CUSTOMERS: "join --format csv --on customer_id=id",
+    Query.JOIN_PRODUCTS: "join --format csv --on product_id=id",
+    Query.SESSIONS: f"sessions --format combined --by ip --gap {SESSION_GAP_SECONDS}s",
+}
+
+
+def query_arguments(query: Query) -> list[str]:
+    return [*shlex.split(_COMMANDS[query]), "--no-header"]
 
 
 class Spillway(Contender):
@@ -33,10 +67,12 @@ class Spillway(Contender):
                 collect = self._program.with_name("spillway-bench-collect")
                 argv = (collect, job.input, str(job.threads), job.output)
                 return Command(argv, seconds_pattern=BARE_SECONDS)
+            case Query() as query:
+                return self._file_command(job, *query_arguments(query))
 
     def _file_command(self, job: Job, *arguments: str) -> Command:
         options = (*arguments, "-j", str(job.threads))
-        return Command((self._program, *options, job.input), prints_result=True)
+        return Command((self._program, *options, *job.inputs), prints_result=True)
 
 
 class SyncedSpillway(Spillway):

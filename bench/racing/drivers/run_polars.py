@@ -8,6 +8,9 @@ from contextlib import contextmanager
 import numpy as np
 import polars as pl
 
+COMBINED = "ip ident user time zone request status bytes referer agent"
+ISO_8601 = "%Y-%m-%dT%H:%M:%SZ"
+
 
 @contextmanager
 def timed() -> Iterator[None]:
@@ -33,25 +36,120 @@ def load_pairs(source: str) -> pl.DataFrame:
     return pl.DataFrame({"key": pairs[:, 0].copy(), "value": pairs[:, 1].copy()})
 
 
+def scan(source: str, columns: str, types: dict[str, object], **options: object) -> pl.LazyFrame:
+    """Reads a file without a header. A column that `types` leaves out is text."""
+    schema = {name: types.get(name, pl.String) for name in columns.split()}
+    return pl.scan_csv(source, has_header=False, schema=schema, **options)
+
+
+def scan_log(source: str) -> pl.LazyFrame:
+    """Cuts at every space and drops the excess, which is a little faster than reading quotes."""
+    return scan(
+        source,
+        "ip ident user time zone method url protocol status bytes",
+        {"status": pl.Int16, "bytes": pl.Int64},
+        separator=" ",
+        quote_char=None,
+        truncate_ragged_lines=True,
+        null_values={"bytes": "-"},
+    )
+
+
+def scan_table(source: str, number: str, quote: str | None = None) -> pl.LazyFrame:
+    types = {number: pl.UInt32}
+    return pl.scan_csv(source, infer_schema=False, schema_overrides=types, quote_char=quote)
+
+
+def grouped(rows: pl.LazyFrame, key: str, *aggregates: pl.Expr) -> pl.LazyFrame:
+    return rows.group_by(key).agg(*aggregates).sort(key)
+
+
+def count_and_sum_bytes(source: str, key: str) -> pl.LazyFrame:
+    # Its sum of nothing but nulls is 0, which no response in the log has for a size.
+    totals = grouped(scan_log(source), key, pl.len(), pl.sum("bytes"))
+    return totals.with_columns(pl.when(pl.col("bytes") != 0).then("bytes"))
+
+
+def join_orders(orders: str, key: str, other: str) -> pl.LazyFrame:
+    return scan_table(orders, key).join(scan_table(other, "id"), left_on=key, right_on="id")
+
+
+def find_sessions(source: str, gap_seconds: int) -> pl.LazyFrame:
+    ip, second = pl.col("ip"), pl.col("second")
+    instant = (pl.col("time") + pl.col("zone")).str.to_datetime("[%d/%b/%Y:%H:%M:%S%z]")
+    visits = scan_log(source).select(ip, second=instant.dt.epoch("s")).sort(ip, second)
+    is_first = ((ip != ip.shift()) | (second.diff() > gap_seconds)).fill_null(True)
+    spans = visits.group_by(session=is_first.cum_sum(), maintain_order=True).agg(
+        ip.first(), start=second.first(), end=second.last(), records=pl.len()
+    )
+    start, end = (pl.from_epoch(name).dt.to_string(ISO_8601) for name in ("start", "end"))
+    return spans.select(ip, start, end, duration=pl.col("end") - pl.col("start"), count="records")
+
+
+def plan(arguments: list[str]) -> pl.LazyFrame:
+    """Returns the query for a task on files."""
+    match arguments:
+        case ["wordcount", other_blanks, source]:
+            return count_words(source, other_blanks)
+        case ["sort", source]:
+            return pl.scan_lines(source).sort("line")
+        case ["by_status", source]:
+            return count_and_sum_bytes(source, "status")
+        case ["by_client", source]:
+            return count_and_sum_bytes(source, "ip")
+        case ["tsv_by_phone", source]:
+            types = dict.fromkeys(("phone", "up", "down"), pl.Int64)
+            columns = "id phone ip host up down status"
+            traffic = scan(source, columns, types, separator="\t", quote_char=None)
+            return grouped(traffic, "phone", pl.sum("up", "down"))
+        case ["json_by_path", source]:
+            requests = pl.scan_ndjson(source, schema={"path": pl.String, "bytes": pl.Int64})
+            return grouped(requests, "path", pl.len(), pl.sum("bytes"))
+        case ["csv_by_product", source]:
+            return grouped(scan_table(source, "votes", '"'), "product", pl.len(), pl.sum("votes"))
+        case ["nginx_by_host", source]:
+            columns = f"{COMBINED} host seconds cache"
+            log = scan(source, columns, {"seconds": pl.Decimal(18, 3)}, separator=" ")
+            trimmed = pl.col("seconds").cast(pl.String).str.replace(r"\.?0*$", "")
+            return grouped(log, "host", pl.len(), pl.sum("seconds")).with_columns(trimmed)
+        case ["regex_by_operation", pattern, source]:
+            found = pl.scan_lines(source).select(pl.col("line").str.extract_groups(pattern))
+            timings = found.unnest("line").drop_nulls()
+            return grouped(timings, "operation", pl.len(), pl.col("ms").cast(pl.Int64).max())
+        case ["percentiles", source]:
+            log = scan_log(source).with_columns(path=pl.col("url").str.splitn("?", 2).struct[0])
+            ranks = (
+                pl.quantile("bytes", level, "equiprobable").cast(pl.Int64).alias(str(level))
+                for level in (0.5, 0.99)
+            )
+            return grouped(log, "path", *ranks)
+        case ["distinct", source]:
+            return grouped(scan_log(source).select("status", "ip").unique(), "status", pl.len())
+        case ["filter", source]:  # Faster than cutting out the status.
+            return pl.scan_lines(source).filter(pl.col("line").str.contains(r'" [5-9]\d\d '))
+        case ["join_customers", orders, customers]:
+            return join_orders(orders, "customer_id", customers)
+        case ["join_products", orders, products]:
+            return join_orders(orders, "product_id", products)
+        case ["sessions", gap_seconds, source]:
+            return find_sessions(source, int(gap_seconds))
+    sys.exit(f"unknown query: {arguments}")
+
+
 def main() -> None:
     match sys.argv[1:]:
         case ["version"]:
             print(pl.__version__)
         case ["convert-pairs", source, output]:
             load_pairs(source).write_parquet(output, compression="uncompressed")
-        case ["wordcount", other_blanks, source, output]:
-            with timed():
-                write(count_words(source, other_blanks), output)
-        case ["sort", source, output]:
-            with timed():
-                write(pl.scan_lines(source).sort("line"), output)
         case ["sum-pairs", source, output]:
             pairs = load_pairs(source).lazy()
             with timed():
                 sums = pairs.group_by("key").sum().sort("key").collect(engine="streaming")
             write(sums.lazy(), output)
-        case arguments:
-            sys.exit(f"unknown query: {arguments}")
+        case [*arguments, output]:
+            with timed():
+                write(plan(arguments), output)
 
 
 if __name__ == "__main__":

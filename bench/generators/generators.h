@@ -4,10 +4,16 @@
 //   zipf-words    Lines of space-separated words, Zipf (s = 1) over 500,000 distinct words.
 //   random-lines  Lines of 99 random printable ASCII characters and a newline.
 //   access-log    Apache's combined format, time ascending, clients Zipf over 2 million.
+//   nginx-log     The same, followed by $host, $request_time and $upstream_cache_status.
+//   json-log      The same requests as JSON lines.
+//   service-log   Free text; three lines in five hold "finished OPERATION in N ms".
+//   traffic       Tab-separated id, phone, ip, host, up, down, status; 8 million uniform phones.
+//   orders        CSV that refers to the ids of the next two.
+//   customers     CSV with distinct ids in no order.
+//   products      The same. Orders are Zipf over the first 50,000.
+//   reviews       CSV with commas, quotes and line breaks inside its quoted fields.
 //   pairs-N       Little-endian int64 (key, value) records, uniform over [0, N) and [0, 1000).
-
-#ifndef SPILLWAY_BENCH_GENERATORS_H_
-#define SPILLWAY_BENCH_GENERATORS_H_
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -32,12 +38,15 @@ class Generator {
   virtual void AppendRecord(std::string& out) = 0;
 };
 
+using GeneratorPtr = std::unique_ptr<Generator>;
+
+// The names above, with commas between them.
+std::string KindNames();
+
 // Throws std::invalid_argument unless `kind` is one of the names above.
-std::unique_ptr<Generator> MakeGenerator(std::string_view kind, uint64_t seed = kDefaultSeed);
+GeneratorPtr MakeGenerator(std::string_view kind, uint64_t seed = kDefaultSeed);
 
 // Returns the first records of `kind`, at least `bytes` of them. Throws as MakeGenerator does.
 std::string Generate(std::string_view kind, size_t bytes, uint64_t seed = kDefaultSeed);
 
 }  // namespace spillway::bench
-
-#endif  // SPILLWAY_BENCH_GENERATORS_H_

@@ -1,0 +1,88 @@
+"""ClickHouse's SQL for each query over records."""
+
+from racing.contenders.base import Job, sql_string
+from racing.workloads import SESSION_GAP_SECONDS, TIMING_PATTERN, Query
+
+SETTINGS = (
+    "SET format_tsv_null_representation = '', date_time_output_format = 'iso'",
+    # With two threads, these take up to a third off.
+    "SET input_format_parallel_parsing = 0, join_algorithm = 'hash'",
+)
+KEEP_INPUT_ORDER = "SET parallelize_output_from_storages = 0"
+
+
+def read_lines(source: str) -> str:
+    return _read(source, "LineAsString", "line")
+
+
+def select(query: Query, job: Job) -> str:
+    source = job.globs[0]
+    lines = read_lines(source)
+    # Twice as fast as reading the log as CSV.
+    log = (
+        "(SELECT splitByChar(' ', line, 10) AS f, f[1] AS ip, f[4] || f[5] AS time, f[7] AS url, "
+        f"toUInt16(f[9]) AS status, toUInt64OrNull(f[10]) AS bytes FROM {lines})"
+    )
+    match query:
+        case Query.BY_STATUS:
+            return _grouped("status, count(), sum(bytes)", log)
+        case Query.BY_CLIENT:
+            return _grouped("ip, count(), sum(bytes)", log)
+        case Query.TSV_BY_PHONE:
+            traffic = _read(source, "TSV", "id phone:UInt64 ip host up:UInt32 down:UInt32 status")
+            return _grouped("phone, sum(up), sum(down)", traffic)
+        case Query.JSON_BY_PATH:  # Twice as fast as JSONEachRow, as it validates nothing.
+            path = "simpleJSONExtractString(line, 'path')"
+            return _grouped(f"{path}, count(), sum(simpleJSONExtractUInt(line, 'bytes'))", lines)
+        case Query.CSV_BY_PRODUCT:
+            reviews = _read(source, "CSVWithNames", "product votes:UInt32")
+            return _grouped("product, count(), sum(votes)", reviews)
+        case Query.NGINX_BY_HOST:
+            tails = f"""(SELECT splitByChar(' ', splitByChar('"', line)[7]) AS f FROM {lines})"""
+            return _grouped("f[2], count(), sum(toDecimal32(f[3], 3))", tails)
+        case Query.REGEX_BY_OPERATION:
+            found = f"extractGroups(line, {sql_string(TIMING_PATTERN)})"
+            timings = f"(SELECT {found} AS f FROM {lines}) WHERE notEmpty(f)"
+            return _grouped("f[1], count(), max(toUInt64(f[2]))", timings)
+        case Query.PERCENTILES:
+            # It takes the value after the first floor(level * n), so a hair less is nearest-rank.
+            ranks = "quantilesExact(0.5 - 1e-12, 0.99 - 1e-12)(bytes)"
+            cells = (f"if(count(bytes) > 0, {ranks}[{place}], NULL)" for place in (1, 2))
+            return _grouped(f"cutQueryString(url), {', '.join(cells)}", log)
+        case Query.DISTINCT:
+            return _grouped("status, uniqExact(ip)", log)
+        case Query.FILTER:
+            return f"SELECT line FROM {lines} WHERE splitByChar(' ', line, 9)[9] >= '500'"
+        case Query.JOIN_CUSTOMERS:
+            return _join(job, "customer_id", "name email street city phone")
+        case Query.JOIN_PRODUCTS:
+            return _join(job, "product_id", "name category price")
+        case Query.SESSIONS:
+            return _sessions(log)
+
+
+def _read(source: str, file_format: str, columns: str) -> str:
+    """Each of `columns` is NAME:TYPE, or a name alone for text."""
+    pairs = (column.partition(":") for column in columns.split())
+    schema = ", ".join(f"{name} {kind or 'String'}" for name, _, kind in pairs)
+    return f"file({sql_string(source)}, {file_format}, '{schema}')"
+
+
+def _grouped(columns: str, table: str) -> str:
+    return f"SELECT {columns} FROM {table} GROUP BY 1 ORDER BY 1"
+
+
+def _join(job: Job, key: str, right_columns: str) -> str:
+    left_columns = "order time customer_id product_id quantity total"
+    left = _read(job.globs[0], "CSVWithNames", left_columns.replace(key, f"{key}:UInt32"))
+    right = _read(job.globs[1], "CSVWithNames", f"id:UInt32 {right_columns}")
+    return f"SELECT l.*, r.* EXCEPT id FROM {left} l JOIN {right} r ON {key} = id"
+
+
+def _sessions(log: str) -> str:
+    times = "arraySort(groupArray(parseDateTime(time, '[%d/%b/%Y:%H:%i:%S%z]', 'UTC'))) AS times"
+    cuts = f"arraySplit((t, gap) -> gap > {SESSION_GAP_SECONDS}, times, arrayDifference(times))"
+    return (
+        f"SELECT ip, s[1], s[-1], s[-1] - s[1], length(s) FROM ({_grouped(f'ip, {times}', log)}) "
+        f"ARRAY JOIN {cuts} AS s"
+    )

@@ -1,0 +1,91 @@
+"""DuckDB's SQL for each query over records."""
+
+from racing.contenders.base import Job, sql_string
+from racing.workloads import SESSION_GAP_SECONDS, TIMING_PATTERN, Query
+
+# Reading the quotes is faster than cutting at every space and dropping the excess.
+_COMBINED = "ip ident name time zone request status:SMALLINT bytes:BIGINT referer agent"
+_LOG_OPTIONS = "header = false, delim = ' ', quote = '\"', nullstr = '-'"
+
+
+def read_lines(source: str) -> str:
+    # No input holds the delimiter, so each line is one field.
+    return _read(source, "line", "header = false, delim = chr(1), quote = '', escape = ''")
+
+
+def select(query: Query, job: Job) -> str:
+    source = job.globs[0]
+    log = _read(source, _COMBINED, _LOG_OPTIONS)
+    match query:
+        case Query.BY_STATUS:
+            return _grouped("status, count(*), sum(bytes)::BIGINT", log)
+        case Query.BY_CLIENT:
+            return _grouped("ip, count(*), sum(bytes)::BIGINT", log)
+        case Query.TSV_BY_PHONE:
+            columns = "id phone:BIGINT ip host up:INTEGER down:INTEGER status"
+            traffic = _read(source, columns, "header = false, delim = '\t', quote = ''")
+            return _grouped("phone, sum(up)::BIGINT, sum(down)::BIGINT", traffic)
+        case Query.JSON_BY_PATH:
+            columns = "{path: 'VARCHAR', bytes: 'BIGINT'}"
+            requests = f"read_ndjson({sql_string(source)}, columns = {columns})"
+            return _grouped("path, count(*), sum(bytes)::BIGINT", requests)
+        case Query.CSV_BY_PRODUCT:
+            options = "header = true, quote = '\"', escape = '\"'"
+            reviews = _read(source, "review product stars text votes:INTEGER", options)
+            return _grouped("product, count(*), sum(votes)::BIGINT", reviews)
+        case Query.NGINX_BY_HOST:
+            log = _read(source, f"{_COMBINED} host seconds:DECIMAL(9,3) cache", _LOG_OPTIONS)
+            return _grouped("host, count(*), rtrim(rtrim(sum(seconds)::VARCHAR, '0'), '.')", log)
+        case Query.REGEX_BY_OPERATION:
+            found = f"regexp_extract(line, {sql_string(TIMING_PATTERN)}, ['operation', 'ms'])"
+            timings = f"(SELECT unnest({found}) FROM {read_lines(source)}) WHERE ms <> ''"
+            return _grouped("operation, count(*), max(ms::BIGINT)", timings)
+        case Query.PERCENTILES:
+            path = "split_part(split_part(request, ' ', 2), '?', 1) AS path"
+            ranks = f"SELECT {path}, quantile_disc(bytes, [0.5, 0.99]) AS p FROM {log} GROUP BY 1"
+            return f"SELECT path, p[1], p[2] FROM ({ranks}) ORDER BY path"
+        case Query.DISTINCT:
+            return _grouped("status, count(DISTINCT ip)", log)
+        case Query.FILTER:  # Faster than cutting out the status.
+            return rf"""FROM {read_lines(source)} WHERE regexp_matches(line, '" [5-9]\d\d ')"""
+        case Query.JOIN_CUSTOMERS:
+            return _join(job, "customer_id", "name email street city phone")
+        case Query.JOIN_PRODUCTS:
+            return _join(job, "product_id", "name category price")
+        case Query.SESSIONS:
+            return _sessions(log)
+
+
+def _read(source: str, columns: str, options: str) -> str:
+    """Each of `columns` is NAME:TYPE, or a name alone for text."""
+    pairs = (column.partition(":") for column in columns.split())
+    schema = ", ".join(f"'{name}': '{kind or 'VARCHAR'}'" for name, _, kind in pairs)
+    return f"read_csv({sql_string(source)}, columns = {{{schema}}}, auto_detect = false, {options})"
+
+
+def _grouped(columns: str, table: str) -> str:
+    return f"SELECT {columns} FROM {table} GROUP BY 1 ORDER BY 1"
+
+
+def _join(job: Job, key: str, right_columns: str) -> str:
+    options = "header = true, quote = ''"
+    left_columns = "number time customer_id product_id quantity total"
+    left = _read(job.globs[0], left_columns.replace(key, f"{key}:UINTEGER"), options)
+    right = _read(job.globs[1], f"id:UINTEGER {right_columns}", options)
+    return f"SELECT l.*, r.* EXCLUDE (id) FROM {left} l JOIN {right} r ON {key} = id"
+
+
+def _sessions(log: str) -> str:
+    """Cuts a sorted list for each client, which takes a quarter less than window functions."""
+    second = "epoch(strptime(time || zone, '[%d/%b/%Y:%H:%M:%S%z]'))::BIGINT"
+    is_last = f"coalesce(t[i + 1] - t[i] > {SESSION_GAP_SECONDS}, true)"
+    start, end = (
+        f"strftime(make_timestamp(t[{place}] * 1000000), '%Y-%m-%dT%H:%M:%SZ')" for place in "ab"
+    )
+    return f"""
+        WITH clients AS (SELECT ip, list_sort(list({second})) AS t FROM {log} GROUP BY ip),
+        cuts AS (SELECT *, [i FOR i IN range(1, len(t) + 1) IF {is_last}] AS ends FROM clients),
+        spans AS (
+            SELECT ip, t, unnest([1] || [i + 1 FOR i IN ends[:-2]]) AS a, unnest(ends) AS b
+            FROM cuts)
+        SELECT ip, {start}, {end}, t[b] - t[a], b - a + 1 FROM spans ORDER BY ip, a"""
