@@ -13,6 +13,11 @@ add_library(spillway_jobs STATIC
   examples/terasort.cc
   examples/teravalidate.cc
   sort.cc
+  sort/key_definition.cc
+  sort/line_order.cc
+  sort/line_sort.cc
+  sort/order_check.cc
+  sort/ordered_number.cc
   wordcount.cc
 )
 spillway_configure(spillway_jobs)

@@ -1,0 +1,122 @@
+// A sort key is each key's encoding in turn, then perhaps the line's and the line's length.
+//
+// No line holds its terminator, so the bytes below that move up by one, which frees 0 to end a text
+// without any escapes. In reverse, every bit is flipped.
+#include "line_order.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include <spillway/error.h>
+
+#include "ordered_number.h"
+
+namespace spillway::jobs {
+namespace {
+
+using LineLength = std::uint32_t;
+
+std::optional<char> ParseSeparator(const std::vector<std::string>& texts) {
+  std::optional<char> separator;
+  for (const std::string& text : texts) {
+    if (text.size() != 1 && text != "\\0") {
+      throw Error(ErrorCode::kUsage,
+                  "--field-separator takes one byte, or \\0 for NUL, not \"" + text + '"');
+    }
+    const char byte = text.size() == 1 ? text[0] : '\0';
+    if (separator.value_or(byte) != byte) {
+      throw Error(ErrorCode::kUsage, "there can be only one --field-separator");
+    }
+    separator = byte;
+  }
+  return separator;
+}
+
+std::vector<KeyDefinition> ParseKeys(const LineSortFlags& flags) {
+  std::vector<KeyDefinition> keys;
+  keys.reserve(flags.keys.size());
+  for (const std::string& text : flags.keys) {
+    keys.push_back(ParseKeyDefinition(text, flags.modifiers));
+  }
+  if (keys.empty() && flags.modifiers != KeyModifiers{.reverse = flags.modifiers.reverse}) {
+    keys.push_back(ParseKeyDefinition("1", flags.modifiers));
+  }
+  return keys;
+}
+
+bool IsBetween(char byte, char low, char high) { return byte >= low && byte <= high; }
+
+char ToUpper(char byte) {
+  return IsBetween(byte, 'a', 'z') ? static_cast<char>(byte - 'a' + 'A') : byte;
+}
+
+bool IsCompared(char byte, const KeyModifiers& modifiers) {
+  if (modifiers.dictionary) {
+    return IsBlank(byte) || IsBetween(byte, '0', '9') || IsBetween(ToUpper(byte), 'A', 'Z');
+  }
+  return !modifiers.printable || IsBetween(byte, ' ', '~');
+}
+
+}  // namespace
+
+LineOrder::LineOrder(const LineSortFlags& flags)
+    : keys_(ParseKeys(flags)),
+      separator_(ParseSeparator(flags.separators)),
+      terminator_(static_cast<unsigned char>(flags.terminator())),
+      reverse_(flags.modifiers.reverse),
+      ends_with_line_(keys_.empty() || !(flags.stable || flags.unique)) {}
+
+std::string_view LineOrder::SortKey(std::string_view line, std::string& buffer) const {
+  if (!has_keys() && !reverse_) return line;
+  const std::size_t most = (keys_.size() + 1) * (line.size() + kOrderedNumberExtraBytes);
+  if (buffer.size() < most) buffer.resize(most);
+
+  char* to = buffer.data();
+  for (const KeyDefinition& key : keys_) {
+    to = WriteKey(to, FindKey(line, key, separator_), key.modifiers);
+  }
+  if (ends_with_line_) {
+    static_assert(1 + sizeof(LineLength) <= kOrderedNumberExtraBytes);
+    const auto length = static_cast<LineLength>(line.size());
+    to = WriteText(to, line, reverse_);
+    std::memcpy(to, &length, sizeof length);
+    to += sizeof length;
+  }
+  return {buffer.data(), to};
+}
+
+void LineOrder::AppendLineOf(std::string_view sort_key, ByteBuffer& out) const {
+  LineLength length = 0;
+  const char* const length_place = sort_key.end() - sizeof length;
+  std::memcpy(&length, length_place, sizeof length);
+  const char* const end_mark = length_place - 1;
+  out.SetEnd(std::transform(end_mark - length, end_mark, out.Reserve(length),
+                            [flip = *end_mark, terminator = terminator_](char code) {
+                              const auto byte = static_cast<unsigned char>(code ^ flip);
+                              return static_cast<char>(byte - (byte <= terminator ? 1 : 0));
+                            }));
+}
+
+char* LineOrder::WriteKey(char* to, std::string_view text, const KeyModifiers& modifiers) const {
+  if (modifiers.numeric) return WriteOrderedNumber(to, text, modifiers.reverse);
+  if (modifiers.dictionary || modifiers.printable) {
+    const auto is_compared = [&](char byte) { return IsCompared(byte, modifiers); };
+    text = {to, std::copy_if(text.begin(), text.end(), to, is_compared)};
+  }
+  if (modifiers.fold_case) text = {to, std::transform(text.begin(), text.end(), to, ToUpper)};
+  return WriteText(to, text, modifiers.reverse);
+}
+
+// `text` may begin at `to`.
+char* LineOrder::WriteText(char* to, std::string_view text, bool reverse) const {
+  const auto flip = static_cast<char>(reverse ? 0xFF : 0);
+  to = std::transform(text.begin(), text.end(), to,
+                      [flip, terminator = terminator_](unsigned char byte) {
+                        return static_cast<char>((byte + (byte < terminator ? 1 : 0)) ^ flip);
+                      });
+  *to = flip;
+  return to + 1;
+}
+
+}  // namespace spillway::jobs
