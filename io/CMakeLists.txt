@@ -16,6 +16,7 @@ spillway_add_layer(spillway_io
   run_index.cc
   run_reader.cc
   run_writer.cc
+  scratch_file.cc
   sorted_run.cc
   spill_files.cc
   split.cc

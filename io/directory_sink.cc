@@ -68,6 +68,10 @@ class DirectorySink final : public Sink {
 
   void Commit() override {
     Create("_SUCCESS").Close();
+    CommitIncomplete();
+  }
+
+  void CommitIncomplete() override {
     detail::SyncDirectory(aside_);
     int result = detail::System().Rename(aside_.c_str(), path_.c_str(), RENAME_NOREPLACE);
     if (result != 0 && (errno == EINVAL || errno == EEXIST)) {

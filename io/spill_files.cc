@@ -16,6 +16,15 @@ namespace {
 constexpr std::size_t kMaxFiles = 16;
 constexpr mode_t kOwnerOnly = 0600;
 
+File CreateUnnamed(const std::filesystem::path& directory) {
+  const std::string name = "a spill file in " + directory.string();
+  if (auto unnamed = File::OpenUnnamed(directory, kOwnerOnly, name)) return std::move(*unnamed);
+  const std::filesystem::path path = HiddenName(directory);
+  File file = File::Open(path, O_RDWR | O_CREAT | O_EXCL, kOwnerOnly, name);
+  unlink(path.c_str());
+  return file;
+}
+
 }  // namespace
 
 void Extent::Discard() const {
@@ -27,35 +36,31 @@ void Extent::ThrowDamaged() const {
   throw Error(ErrorCode::kDamaged, file->name() + " is damaged");
 }
 
-SpillFiles::SpillFiles(std::filesystem::path directory, std::size_t writers)
-    : directory_(std::move(directory)), slots_(std::min(writers, kMaxFiles)) {
-  if (directory_.empty()) {
-    const char* const from_environment = std::getenv("TMPDIR");
-    directory_ =
-        from_environment != nullptr && *from_environment != 0 ? from_environment : "/var/tmp";
-  } else {
-    slots_.front().file = Create();
-  }
+std::filesystem::path TempDirectory(std::filesystem::path directory) {
+  if (!directory.empty()) return directory;
+  const char* const from_environment = std::getenv("TMPDIR");
+  return from_environment != nullptr && *from_environment != 0 ? from_environment : "/var/tmp";
 }
 
-Extent SpillFiles::Append(std::size_t writer, std::string_view bytes) {
-  Slot& slot = slots_[writer % slots_.size()];
-  {
-    const std::scoped_lock lock(slot.opening);
-    if (slot.file.descriptor() < 0) slot.file = Create();
-  }
-  const Extent extent{&slot.file, slot.end.fetch_add(bytes.size()), bytes.size()};
-  slot.file.Write(bytes, static_cast<off_t>(extent.offset));
+const File& SpillFile::Open(const std::filesystem::path& directory) {
+  const std::scoped_lock lock(opening_);
+  if (file_.descriptor() < 0) file_ = CreateUnnamed(directory);
+  return file_;
+}
+
+Extent SpillFile::Append(const std::filesystem::path& directory, std::string_view bytes) {
+  const Extent extent{&Open(directory), end_.fetch_add(bytes.size()), bytes.size()};
+  file_.Write(bytes, static_cast<off_t>(extent.offset));
   return extent;
 }
 
-File SpillFiles::Create() const {
-  const std::string name = "a spill file in " + directory_.string();
-  if (auto unnamed = File::OpenUnnamed(directory_, kOwnerOnly, name)) return std::move(*unnamed);
-  const std::filesystem::path path = HiddenName(directory_);
-  File file = File::Open(path, O_RDWR | O_CREAT | O_EXCL, kOwnerOnly, name);
-  unlink(path.c_str());
-  return file;
+SpillFiles::SpillFiles(const std::filesystem::path& directory, std::size_t writers)
+    : directory_(TempDirectory(directory)), files_(std::min(writers, kMaxFiles)) {
+  if (!directory.empty()) files_.front().Open(directory_);
+}
+
+Extent SpillFiles::Append(std::size_t writer, std::string_view bytes) {
+  return files_[writer % files_.size()].Append(directory_, bytes);
 }
 
 }  // namespace spillway::detail

@@ -23,13 +23,28 @@ struct Extent {
   [[noreturn]] void ThrowDamaged() const;
 };
 
+// `directory`, or if that is empty $TMPDIR, or else /var/tmp, as /tmp is often memory.
+std::filesystem::path TempDirectory(std::filesystem::path directory);
+
+// One temporary file without a name, created in `directory` on first use. Any thread may use it.
+class SpillFile {
+ public:
+  const File& Open(const std::filesystem::path& directory);
+  Extent Append(const std::filesystem::path& directory, std::string_view bytes);
+
+ private:
+  std::mutex opening_;
+  File file_;
+  std::atomic<std::uint64_t> end_ = 0;
+};
+
 // A job's temporary files. They have no names, so not even a kill leaves them behind, and each
 // holds many runs, so the descriptor limit does not matter. Any thread may use this.
 class SpillFiles {
  public:
-  // An empty `directory` means $TMPDIR, or else /var/tmp, as /tmp is often memory. Any other
-  // must be usable, so that a mistake in it does not wait for the first spill.
-  SpillFiles(std::filesystem::path directory, std::size_t writers);
+  // A `directory` that is not empty must be usable, so that a mistake in it does not wait for the
+  // first spill.
+  SpillFiles(const std::filesystem::path& directory, std::size_t writers);
 
   // Writers are spread over the files, because writes to one file take turns.
   Extent Append(std::size_t writer, std::string_view bytes);
@@ -37,16 +52,8 @@ class SpillFiles {
   const std::filesystem::path& directory() const { return directory_; }
 
  private:
-  struct Slot {
-    std::mutex opening;
-    File file;
-    std::atomic<std::uint64_t> end = 0;
-  };
-
-  File Create() const;
-
   std::filesystem::path directory_;
-  std::vector<Slot> slots_;
+  std::vector<SpillFile> files_;
 };
 
 }  // namespace spillway::detail

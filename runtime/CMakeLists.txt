@@ -39,6 +39,7 @@ if(SPILLWAY_BUILD_MAIN)
     program/help_text.cc
     program/job_flags.cc
     program/main.cc
+    program/overwrite_guard.cc
     program/progress_display.cc
     program/signal_watcher.cc
     program/stats_json.cc

@@ -58,7 +58,8 @@ MapSide::MapSide(JobState& job, const OutputOps* output)
       lease_(job.session.budget->Take(job.plan.workers * job.plan.worker_bytes)),
       slots_(job.plan.workers) {
   if (output != nullptr && (job.ops.map_only || output->sink->KeepsPartsApart())) {
-    writer_.emplace(job.session, *output->sink, 1, job.plan.in_flight_bytes);
+    const std::string_view header = job.ops.map_only ? output->header : std::string_view();
+    writer_.emplace(job.session, *output->sink, header, 1, job.plan.in_flight_bytes);
     if (job.ops.map_only) lease_.Resize(lease_.bytes() + job.plan.in_flight_bytes);
   }
   for (std::size_t slot = slots_.size(); slot-- > 0;) free_slots_.push_back(slot);
@@ -181,7 +182,7 @@ void MapSide::Finish() {
     if (slots_[number] && !slots_[number]->is_sealed) unsealed.push_back(number);
   }
   if (!unsealed.empty()) RunSlots({}, unsealed, unsealed.size(), true);
-  if (writer_) output_->sink->Close({.from_map = true});
+  if (writer_) writer_->ClosePart({.from_map = true}, 0);
 
   std::erase(slots_, nullptr);
   for (const auto& slot : slots_) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <spillway/options.h>
+
 #include "machine.h"
 
 namespace spillway::detail {
@@ -42,3 +44,7 @@ std::optional<Lease> MemoryBudget::TryTake(std::uint64_t bytes, std::uint64_t ke
 }
 
 }  // namespace spillway::detail
+
+std::uint64_t spillway::DefaultMemoryBytes() {
+  return detail::MemoryBudget::OfSize(0)->total_bytes();
+}

@@ -7,12 +7,19 @@ namespace spillway::detail {
 namespace {
 
 constexpr std::chrono::milliseconds kCancelCheckInterval(20);
+// Smaller pieces compress badly alone, so the sink gathers them.
+constexpr std::size_t kMinCompressedBytes = 32 << 10;
 
 }  // namespace
 
-OrderedWriter::OrderedWriter(Session& session, Sink& sink, std::size_t lanes,
-                             std::uint64_t in_flight_bytes)
-    : session_(session), sink_(sink), max_in_flight_bytes_(in_flight_bytes), lanes_(lanes) {}
+OrderedWriter::OrderedWriter(Session& session, Sink& sink, std::string_view header,
+                             std::size_t lanes, std::uint64_t in_flight_bytes)
+    : session_(session),
+      sink_(sink),
+      compressor_(sink.compressor()),
+      header_(header),
+      max_in_flight_bytes_(in_flight_bytes),
+      lanes_(lanes) {}
 
 OrderedWriter::Queued& OrderedWriter::QueueOf(const Turn& turn) {
   Queued& queued = lanes_[turn.lane].queued[turn.sequence];
@@ -22,10 +29,24 @@ OrderedWriter::Queued& OrderedWriter::QueueOf(const Turn& turn) {
 
 void OrderedWriter::Write(const Turn& turn, std::string_view name, ByteBuffer& bytes) {
   if (bytes.size() == 0) return;
+  Piece piece{std::string(name), {}};
+  piece.is_compressed =
+      compressor_ != nullptr && name.empty() && bytes.size() >= kMinCompressedBytes;
+  if (piece.is_compressed) {
+    {
+      const std::scoped_lock lock(mutex_);
+      piece.bytes = TakeSpare();
+    }
+    compressor_->Compress(bytes.view(), piece.bytes);
+    bytes.Truncate(0);
+  } else {
+    piece.bytes = std::move(bytes);
+  }
+
   std::unique_lock lock(mutex_);
   Queued& queued = QueueOf(turn);
-  in_flight_bytes_ += bytes.capacity();
-  queued.pieces.push_back({std::string(name), std::move(bytes)});
+  in_flight_bytes_ += piece.bytes.capacity();
+  queued.pieces.push_back(std::move(piece));
   WriteWhatIsDue(lanes_[turn.lane], lock);
 
   // Once its turn comes a task's pieces drain, so the oldest task always goes on.
@@ -33,18 +54,37 @@ void OrderedWriter::Write(const Turn& turn, std::string_view name, ByteBuffer& b
     written_.wait_for(lock, kCancelCheckInterval);
     session_.cancellation.Check();
   }
-  bytes = ByteBuffer();
-  if (name.empty() && !spare_.empty()) {
-    bytes = std::move(spare_.back());
-    spare_.pop_back();
-    spare_bytes_ -= bytes.capacity();
-  }
+  if (name.empty() && bytes.capacity() == 0) bytes = TakeSpare();
+}
+
+ByteBuffer OrderedWriter::TakeSpare() {
+  if (spare_.empty()) return {};
+  ByteBuffer bytes = std::move(spare_.back());
+  spare_.pop_back();
+  spare_bytes_ -= bytes.capacity();
+  return bytes;
 }
 
 void OrderedWriter::Finish(const Turn& turn) {
   std::unique_lock lock(mutex_);
   QueueOf(turn).is_finished = true;
   WriteWhatIsDue(lanes_[turn.lane], lock);
+}
+
+void OrderedWriter::ClosePart(Part part, std::size_t lane) {
+  WriteHeaderOnce(part, lanes_[lane]);
+  sink_.Close(part);
+}
+
+// The header waits for the first record, so that a job which fails early prints nothing.
+void OrderedWriter::WriteHeaderOnce(Part part, Lane& lane) {
+  if (!header_.empty() && !std::exchange(lane.has_header, true)) sink_.Write(part, "", header_);
+}
+
+void OrderedWriter::WritePiece(Part part, Lane& lane, const Piece& piece) {
+  if (piece.name.empty()) WriteHeaderOnce(part, lane);
+  if (piece.is_compressed) return compressor_->WriteCompressed(piece.bytes.view());
+  sink_.Write(part, piece.name, piece.bytes.view());
 }
 
 // If the sink throws, the lane stays marked as being written, so that nothing more reaches it.
@@ -59,7 +99,7 @@ void OrderedWriter::WriteWhatIsDue(Lane& lane, std::unique_lock<std::mutex>& loc
       queued.pieces.pop_front();
       lock.unlock();
       session_.cancellation.Check();
-      sink_.Write(turn.part, piece.name, piece.bytes.view());
+      WritePiece(turn.part, lane, piece);
       lock.lock();
       in_flight_bytes_ -= piece.bytes.capacity();
       if (piece.name.empty() && in_flight_bytes_ + spare_bytes_ <= max_in_flight_bytes_) {
@@ -73,7 +113,7 @@ void OrderedWriter::WriteWhatIsDue(Lane& lane, std::unique_lock<std::mutex>& loc
       ++lane.due;
       if (!turn.closes_part) continue;
       lock.unlock();
-      sink_.Close(turn.part);
+      ClosePart(turn.part, turn.lane);
       lock.lock();
     } else {
       break;

@@ -31,16 +31,22 @@ struct Turn {
 // so tasks must start in order. Any thread may use this.
 class OrderedWriter {
  public:
-  OrderedWriter(Session& session, Sink& sink, std::size_t lanes, std::uint64_t in_flight_bytes);
+  // `header` begins the main output of each lane.
+  OrderedWriter(Session& session, Sink& sink, std::string_view header, std::size_t lanes,
+                std::uint64_t in_flight_bytes);
 
-  // Takes the contents of `bytes`, and leaves it empty.
+  // Takes the contents of `bytes`, and leaves it empty. They are compressed here, by the calling
+  // thread, if the sink allows.
   void Write(const Turn& turn, std::string_view name, ByteBuffer& bytes);
   void Finish(const Turn& turn);
+  // For a part that no turn closes, once all of its turns have finished.
+  void ClosePart(Part part, std::size_t lane);
 
  private:
   struct Piece {
     std::string name;
     ByteBuffer bytes;
+    bool is_compressed = false;
   };
   struct Queued {
     Turn turn;
@@ -51,13 +57,19 @@ class OrderedWriter {
     std::map<std::uint64_t, Queued> queued;
     std::uint64_t due = 0;
     bool is_writing = false;
+    bool has_header = false;
   };
 
   Queued& QueueOf(const Turn& turn);
+  ByteBuffer TakeSpare();
+  void WriteHeaderOnce(Part part, Lane& lane);
+  void WritePiece(Part part, Lane& lane, const Piece& piece);
   void WriteWhatIsDue(Lane& lane, std::unique_lock<std::mutex>& lock);
 
   Session& session_;
   Sink& sink_;
+  SinkCompressor* compressor_;
+  std::string_view header_;
   std::uint64_t max_in_flight_bytes_;
 
   std::mutex mutex_;

@@ -76,7 +76,8 @@ class ReduceSide {
         job_.sampler ? job_.sampler->Cuts() : std::vector<std::string>();
     const std::vector<Slice> slices = PlanSlices(job_.sampler ? &range_cuts : nullptr);
     const bool has_lanes = output_.sink->KeepsPartsApart();
-    OrderedWriter writer(session_, *output_.sink, has_lanes ? parts() : 1, plan_.in_flight_bytes);
+    OrderedWriter writer(session_, *output_.sink, output_.header, has_lanes ? parts() : 1,
+                         plan_.in_flight_bytes);
     workers_.resize(plan_.workers);
     RunInOrder(session_, plan_.workers, slices.size(), [&](std::size_t slot, std::size_t number) {
       const Slice& slice = slices[number];

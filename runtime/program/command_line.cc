@@ -1,11 +1,12 @@
 #include "command_line.h"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <filesystem>
+#include <concepts>
 #include <functional>
+#include <map>
 #include <span>
-#include <system_error>
-#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -18,18 +19,15 @@
 #include "hadoop_configuration.h"
 #include "help_text.h"
 #include "job_flags.h"
+#include "overwrite_guard.h"
 
 namespace spillway::detail {
 namespace {
 
-namespace fs = std::filesystem;
 using Strings = std::vector<std::string>;
 
-bool IsSameFile(const fs::path& a, const fs::path& b) {
-  std::error_code missing;
-  if (fs::exists(a, missing))
-    return fs::is_regular_file(a, missing) && fs::equivalent(a, b, missing);
-  return fs::absolute(a, missing).lexically_normal() == fs::absolute(b, missing).lexically_normal();
+std::optional<std::string> NamedFile(const std::optional<std::string>& path) {
+  return path == "-" ? std::nullopt : path;
 }
 
 SinkPtr FileSink(const std::string& path) {
@@ -68,7 +66,7 @@ class Parser {
     app_.allow_extras();
     app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     for (const Flag& flag : program.flags) {
-      std::visit([&](auto* value) { AddOwn(flag, *value); }, flag.value);
+      std::visit([&](const auto& value) { AddOwn(flag, value); }, flag.value);
     }
     help_.push_back({"Options", "-h,--help", "", "Print this help"});
 
@@ -108,6 +106,7 @@ class Parser {
       ThrowUsage(error.what());
     }
     TakePaths({dashes == arguments.end() ? dashes : dashes + 1, arguments.end()});
+    CallFlagFunctions();
     Command command;
     command.sink = output_dir_ ? OutputDirectory(*output_dir_) : FileSink(output_.value_or("-"));
     command.options = program_.defaults;
@@ -117,11 +116,21 @@ class Parser {
     command.input.exclude = SplitGlobs(input_.exclude);
     SetOptions(command);
     ProtectFromStats();
-    return Invocation{std::move(command), !output_dir_ && output_.value_or("-") == "-",
-                      stats_ ? FileSink(*stats_) : nullptr};
+    const bool writes_standard_output = !output_dir_ && !NamedFile(output_);
+    command.prints_to_terminal = writes_standard_output && isatty(STDOUT_FILENO) != 0;
+    return Invocation{.command = std::move(command),
+                      .writes_standard_output = writes_standard_output,
+                      .stats_sink = stats_ ? FileSink(*stats_) : nullptr,
+                      .output_file = NamedFile(output_),
+                      .stats_file = NamedFile(stats_)};
   }
 
  private:
+  struct FlagFunction {
+    std::function<void(std::string_view)> call;
+    std::size_t calls = 0;
+  };
+
   // CLI11's own conversions would take an empty value for an absent one, 010 for octal, and the
   // glob "[a,b]" for a list.
   CLI::Option* Add(const HelpEntry& entry, const std::function<void(const Strings&)>& set) {
@@ -142,23 +151,39 @@ class Parser {
     return Add(entry, [&values](const Strings& texts) { values = texts; })->take_all();
   }
 
-  template <class Value>
-  void AddOwn(const Flag& flag, Value& value) {
-    HelpEntry entry{"Options", flag.names, flag.value_name, flag.help, flag.required};
-    if (entry.value_name.empty() && !std::is_same_v<Value, bool>) {
-      entry.value_name = std::is_integral_v<Value> ? "N" : "TEXT";
-    }
-    if constexpr (std::is_same_v<Value, bool>) {
-      help_.push_back(entry);
-      app_.add_flag(flag.names, value)->disable_flag_override();
-    } else if constexpr (std::is_same_v<Value, Strings>) {
-      AddList(entry, value);
-    } else if constexpr (std::is_same_v<Value, std::string>) {
-      AddText(entry, value);
-    } else {
-      Add(entry, [&flag, &value](const Strings& texts) {
-        value = FlagValue(LongName(flag.names), texts.back()).Whole<Value>();
-      });
+  static HelpEntry EntryFor(const Flag& flag, std::string_view usual_value_name) {
+    return {flag.group, flag.names, flag.value_name.empty() ? usual_value_name : flag.value_name,
+            flag.help, flag.required};
+  }
+
+  void AddOwn(const Flag& flag, bool* value) {
+    help_.push_back(EntryFor(flag, ""));
+    app_.add_flag(flag.names, *value)->disable_flag_override();
+  }
+  void AddOwn(const Flag& flag, Strings* values) { AddList(EntryFor(flag, "TEXT"), *values); }
+  void AddOwn(const Flag& flag, std::string* value) { AddText(EntryFor(flag, "TEXT"), *value); }
+  template <std::integral Number>
+  void AddOwn(const Flag& flag, Number* value) {
+    Add(EntryFor(flag, "N"), [&flag, value](const Strings& texts) {
+      *value = FlagValue(LongName(flag.names), texts.back()).Whole<Number>();
+    });
+  }
+  void AddOwn(const Flag& flag, const std::function<void()>& call) {
+    help_.push_back(EntryFor(flag, ""));
+    const CLI::Option* option = app_.add_flag(flag.names)->disable_flag_override();
+    functions_[option].call = [&call](std::string_view) { call(); };
+  }
+  void AddOwn(const Flag& flag, const std::function<void(std::string_view)>& call) {
+    functions_[Add(EntryFor(flag, "TEXT"), [](const Strings&) {})].call = call;
+  }
+
+  // CLI11's own callbacks run flag by flag.
+  void CallFlagFunctions() {
+    for (const CLI::Option* option : app_.parse_order()) {
+      const auto found = functions_.find(option);
+      if (found == functions_.end()) continue;
+      FlagFunction& function = found->second;
+      function.call(option->results().at(function.calls++));
     }
   }
 
@@ -190,7 +215,7 @@ class Parser {
   }
 
   void ProtectFromStats() const {
-    if (!stats_ || *stats_ == "-") return;
+    if (!NamedFile(stats_)) return;
     Strings others = input_.paths;
     others.insert(others.end(), configurations_.begin(), configurations_.end());
     if (output_) others.push_back(*output_);
@@ -207,6 +232,7 @@ class Parser {
   const std::string& name_;
   CLI::App app_;
   std::vector<HelpEntry> help_;
+  std::map<const CLI::Option*, FlagFunction> functions_;
   Files input_;
   std::optional<std::string> output_, output_dir_, stats_;
   std::vector<std::optional<std::string>> flag_values_;

@@ -11,6 +11,8 @@ struct Invocation {
   Command command;
   bool writes_standard_output = false;
   SinkPtr stats_sink;  // Null without --stats.
+  std::optional<std::string> output_file;
+  std::optional<std::string> stats_file;
 };
 
 // Also fills the program's own flags. Returns nothing after printing the help. Throws

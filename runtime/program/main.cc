@@ -7,11 +7,13 @@
 #include <cstdio>
 #include <exception>
 #include <filesystem>
+#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -19,6 +21,7 @@
 #include <spillway/main.h>
 
 #include "command_line.h"
+#include "overwrite_guard.h"
 #include "printable.h"
 #include "progress_display.h"
 #include "signal_watcher.h"
@@ -82,6 +85,44 @@ Stats RunAndRecord(detail::Invocation invocation, const RunFunction& run) {
   }
 }
 
+// Returns the exit code of a command that writes a result.
+int RunCommand(const std::string& name, detail::Invocation invocation, const RunFunction& run) {
+  Command& command = invocation.command;
+  detail::OverwriteGuard guard(command.input, invocation.output_file, invocation.stats_file);
+  command.sink = guard.Guarded(command.sink);
+  command.mark_incomplete = [&] { guard.MarkIncomplete(); };
+  command.add_input = [&](const Files& files) { guard.AddInput(files); };
+  command.add_output = [&](const std::string& path) { guard.AddOutput(path); };
+
+  // Warnings wait for the progress display to give up the terminal's line.
+  std::mutex mutex;
+  std::vector<std::string> warnings;
+  command.warn = [&](std::string_view line) {
+    const std::scoped_lock lock(mutex);
+    warnings.emplace_back(line);
+  };
+  const auto say_warnings = [&] {
+    for (const std::string& warning : warnings) Say(name, warning);
+  };
+
+  Stats stats;
+  try {
+    stats = RunAndRecord(invocation, run);
+  } catch (...) {
+    // They say why the result was not allowed to replace an input.
+    if (guard.has_refused()) say_warnings();
+    throw;
+  }
+  say_warnings();
+  if (const auto ignored = command.options.settings.Unread(); !ignored.empty()) {
+    Say(name, fmt::format("ignored {}", fmt::join(ignored, ", ")));
+  }
+  if (const std::int64_t skipped = stats.counters["MAP_SKIPPED_RECORDS"]; skipped != 0) {
+    Say(name, fmt::format("skipped {} bad {}", skipped, skipped == 1 ? "record" : "records"));
+  }
+  return guard.is_incomplete() ? 3 : 0;
+}
+
 }  // namespace
 
 int Main(const Program& program, int argc, char** argv, const RunFunction& run) {
@@ -94,19 +135,7 @@ int Main(const Program& program, int argc, char** argv, const RunFunction& run) 
   try {
     std::optional<detail::Invocation> invocation =
         detail::ParseCommandLine(program, name, argc, argv);
-    if (!invocation) return 0;
-    // Warnings wait for the progress display to give up the terminal's line.
-    std::vector<std::string> warnings;
-    invocation->command.warn = [&](std::string_view line) { warnings.emplace_back(line); };
-    Stats stats = RunAndRecord(*invocation, run);
-    for (const std::string& warning : warnings) Say(name, warning);
-    if (const auto ignored = invocation->command.options.settings.Unread(); !ignored.empty()) {
-      Say(name, fmt::format("ignored {}", fmt::join(ignored, ", ")));
-    }
-    if (const std::int64_t skipped = stats.counters["MAP_SKIPPED_RECORDS"]; skipped != 0) {
-      Say(name, fmt::format("skipped {} bad {}", skipped, skipped == 1 ? "record" : "records"));
-    }
-    return 0;
+    return invocation ? RunCommand(name, std::move(*invocation), run) : 0;
   } catch (const Error& error) {
     if (error.system_error() == std::errc::broken_pipe) detail::DieBy(SIGPIPE);
     Say(name, error.what());

@@ -23,9 +23,14 @@ namespace spillway {
 struct Flag {
   std::string names;
   std::string help;
-  std::variant<bool*, std::int64_t*, std::uint64_t*, std::string*, std::vector<std::string>*> value;
+  // A function is called for each occurrence, in the order of the command line across all such
+  // flags. One without a parameter makes a switch. It may throw Error(kUsage).
+  std::variant<bool*, std::int64_t*, std::uint64_t*, std::string*, std::vector<std::string>*,
+               std::function<void()>, std::function<void(std::string_view)>>
+      value;
   std::string value_name = {};  // For --help. By default N or TEXT.
   bool required = false;
+  std::string group = "Options";  // Its heading in --help.
 };
 
 struct Program {
@@ -43,14 +48,26 @@ struct Command {
   SinkPtr sink;
   TextFormat text_format;
   Options options;
-  // Adds a line to print on standard error if the command succeeds. Not for the job's threads.
+  // Whether the output is standard output, and that is a terminal.
+  bool prints_to_terminal = false;
+
+  // Adds a line to print on standard error if the command writes a result. Any thread may call it.
   std::function<void(std::string_view)> warn = {};
+  // Says that the result lacks some of the input. Any thread may call it, before the sink commits.
+  // The exit code is then 3 and a directory gets no _SUCCESS, but an output file that is one of
+  // the inputs stays as it was, and the command fails.
+  std::function<void()> mark_incomplete = {};
+  // These name what else the command reads and writes; call them before it does. They throw
+  // Error(kUsage) if a further output would overwrite an input or another output.
+  std::function<void(const Files&)> add_input = {};
+  std::function<void(const std::string& path)> add_output = {};
 
   FormattedOutput<TextFormat> TextOutput() const { return Formatted(sink, text_format); }
 };
 
-// Parses the command line, calls `run`, and returns the exit code: 0 for success, 1 for failure
-// and 2 for wrong usage. After SIGINT, SIGTERM or SIGHUP it cleans up and dies by that signal.
+// Parses the command line, calls `run`, and returns the exit code: 0 for success, 1 for failure,
+// 2 for wrong usage and 3 for an incomplete result. After SIGINT, SIGTERM or SIGHUP it cleans up
+// and dies by that signal.
 int Main(const Program& program, int argc, char** argv,
          const std::function<Stats(const Command&)>& run);
 

@@ -74,4 +74,7 @@ struct Options {
   std::function<void(const Progress&)> on_progress = {};
 };
 
+// The size of the budget that jobs without `memory_bytes` share.
+std::uint64_t DefaultMemoryBytes();
+
 }  // namespace spillway

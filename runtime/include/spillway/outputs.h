@@ -15,6 +15,8 @@ struct FormattedOutput {
 };
 
 // `format(key, value, ByteBuffer&)` appends one record's bytes. All threads call it, as const.
+// A format with `std::string header() const` has that written at the start of each part file, or
+// of a single output, even if no record follows.
 template <class Format>
 FormattedOutput<Format> Formatted(SinkPtr sink, Format format) {
   return {std::move(sink), std::move(format)};

@@ -16,5 +16,6 @@
 #include <spillway/outputs.h>
 #include <spillway/run.h>
 #include <spillway/scan.h>
+#include <spillway/scratch_file.h>
 #include <spillway/side_data.h>
 #include <spillway/types.h>

@@ -113,6 +113,8 @@ struct OutputOps {
   std::function<void(std::span<const Record>, ByteBuffer&)> format;
   // Optional: hears the most records there can be, where that is known beforehand.
   std::function<void(std::uint64_t)> expect_records = {};
+  // Begins each part file, or a single output, even one without records.
+  std::string header = {};
 };
 
 Stats RunJob(const JobOps& job, std::span<const MapInput> inputs, const OutputOps& output,

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -73,12 +74,16 @@ template <class K, class V, class Format>
 OutputOps FormatInto(SinkPtr sink, Format format) {
   static_assert(std::is_invocable_v<const Format&, const K&, const V&, ByteBuffer&>,
                 "spillway: an output format is called as format(key, value, ByteBuffer& out)");
-  return {std::move(sink),
-          [format = std::move(format)](std::span<const Record> records, ByteBuffer& out) {
-            for (const Record& record : records) {
-              format(*DecodedKey<K>(record.key()), *DecodedValue<V>(record.value()), out);
-            }
-          }};
+  OutputOps output{.sink = std::move(sink), .format = {}};
+  if constexpr (requires { std::string(std::as_const(format).header()); }) {
+    output.header = std::as_const(format).header();
+  }
+  output.format = [format = std::move(format)](std::span<const Record> records, ByteBuffer& out) {
+    for (const Record& record : records) {
+      format(*DecodedKey<K>(record.key()), *DecodedValue<V>(record.value()), out);
+    }
+  };
+  return output;
 }
 
 template <class K, class V, class Output>

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <spillway/files.h>
+#include <spillway/sink.h>
+
+namespace spillway::detail {
+
+// Whether writing `a` would destroy `b`. Neither need exist.
+bool IsSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
+
+// Knows what a command reads and writes, and keeps it from destroying its own data.
+class OverwriteGuard {
+ public:
+  OverwriteGuard(Files input, std::optional<std::string> output_file,
+                 std::optional<std::string> stats_file);
+
+  // These throw Error(kUsage) if a further output would overwrite anything else.
+  void AddInput(const Files& files);
+  void AddOutput(const std::string& path);
+
+  // Any thread may call these.
+  void MarkIncomplete() { is_incomplete_ = true; }
+  bool is_incomplete() const { return is_incomplete_; }
+
+  // The main output's sink, which commits an incomplete result as such, and never over an input.
+  // It refers to this guard.
+  SinkPtr Guarded(SinkPtr sink);
+  bool has_refused() const { return has_refused_; }
+
+ private:
+  class GuardedSink;
+
+  bool IsInput(const std::string& path) const;
+
+  std::vector<Files> inputs_;
+  std::optional<std::string> output_file_;
+  std::vector<std::string> further_outputs_;
+  std::atomic<bool> is_incomplete_ = false;
+  bool has_refused_ = false;
+};
+
+}  // namespace spillway::detail
