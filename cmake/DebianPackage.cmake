@@ -11,7 +11,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 # What the program loads is read from the program. The list is for building against the library.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libfmt-dev, liblz4-dev, libpugixml-dev, libtbb-dev, libzstd-dev, pkgconf")
+    "libbz2-dev, libfmt-dev, libisal-dev, liblz4-dev, liblzma-dev, \
+libpugixml-dev, libtbb-dev, libzstd-dev, pkgconf")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++")
 
 include(CPack)

@@ -4,10 +4,11 @@
 find_package(Threads REQUIRED)
 find_package(TBB 2021.5 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(BZip2 REQUIRED)
 
 # The results go into the cache, which a host project shares, so their names begin with ours.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(spillway_codecs REQUIRED IMPORTED_TARGET liblz4 libzstd)
+pkg_check_modules(spillway_codecs REQUIRED IMPORTED_TARGET libisal liblz4 liblzma libzstd)
 pkg_check_modules(spillway_headers REQUIRED libhwy libxxhash)
 
 if(SPILLWAY_BUILD_MAIN)

@@ -11,7 +11,7 @@ foreach(layer IN LISTS spillway_layers)
                              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${layer}/include>)
 endforeach()
 target_link_libraries(spillway_engine PRIVATE Threads::Threads TBB::tbb fmt::fmt
-                                              PkgConfig::spillway_codecs)
+                                              PkgConfig::spillway_codecs BZip2::BZip2)
 set(spillway_libraries spillway_engine)
 
 # The engine and Main, whose --conf needs an XML parser.

@@ -1,27 +1,46 @@
 spillway_add_layer(spillway_io
   block_codec.cc
   byte_buffer.cc
+  codecs/bzip2.cc
+  codecs/compression.cc
+  codecs/gzip.cc
+  codecs/lz4.cc
+  codecs/skippable_frame.cc
+  codecs/xz.cc
+  codecs/zstd.cc
+  compressing_sink.cc
+  decompressing_stream.cc
   directory_sink.cc
   error.cc
   file.cc
+  file_content.cc
+  file_plan.cc
   file_sink.cc
   file_source.cc
   file_split.cc
+  file_start.cc
+  files.cc
+  files_state.cc
   framing.cc
   input_file.cc
   listing.cc
   mapping.cc
   pages.cc
+  part_reader.cc
+  pipe_stream.cc
   printable.cc
+  quote_chain.cc
   run_index.cc
   run_reader.cc
   run_writer.cc
   scratch_file.cc
+  shared_file.cc
   sorted_run.cc
   spill_files.cc
   split.cc
   stream_cutter.cc
+  stream_pool.cc
   system_calls.cc
 )
 target_link_libraries(spillway_io PUBLIC spillway_kernels
-                      PRIVATE fmt::fmt PkgConfig::spillway_codecs)
+                      PRIVATE fmt::fmt PkgConfig::spillway_codecs BZip2::BZip2)

@@ -13,6 +13,8 @@
 #include <spillway/error.h>
 #include <spillway/sink.h>
 
+#include "codecs/compression.h"
+#include "compressing_sink.h"
 #include "durable_file.h"
 #include "file.h"
 #include "system_calls.h"
@@ -61,11 +63,6 @@ class FileSink final : public Sink {
   explicit FileSink(fs::path path) : path_(std::move(path)) {}
 
   void Open(bool, std::uint32_t) override {
-    if (path_.extension() == ".gz" || path_.extension() == ".zst") {
-      throw Error(ErrorCode::kUsage, path_.string() +
-                                         " would not be compressed; pipe standard "
-                                         "output through the compressor");
-    }
     struct stat old{};
     const bool exists = stat(path_.c_str(), &old) == 0;
     if (!exists && (errno != ENOENT || path_.empty())) ThrowSystemError("opening", path_.native());
@@ -132,6 +129,14 @@ class FileSink final : public Sink {
 
 SinkPtr StandardOutput() { return std::make_shared<StandardOutputSink>(); }
 
-SinkPtr OutputFile(fs::path path) { return std::make_shared<FileSink>(std::move(path)); }
+SinkPtr OutputFile(fs::path path) {
+  const detail::Compression* const compression = detail::CompressionNamed(path.native());
+  if (compression != nullptr && compression->make_encoder == nullptr) {
+    throw Error(ErrorCode::kUsage, "cannot write " + path.string() + " as " +
+                                       std::string(compression->name) + "; name it .gz or .zst");
+  }
+  SinkPtr sink = std::make_shared<FileSink>(std::move(path));
+  return compression != nullptr ? detail::Compressed(std::move(sink), *compression) : sink;
+}
 
 }  // namespace spillway

@@ -1,175 +1,178 @@
 #include "file_source.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <functional>
-#include <optional>
-#include <string>
+#include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include <spillway/error.h>
 
+#include "decompressing_stream.h"
+#include "file_content.h"
+#include "file_plan.h"
 #include "file_split.h"
 #include "input_file.h"
 #include "listing.h"
 #include "pages.h"
-#include "stream_cutter.h"
+#include "read_context.h"
+#include "shared_file.h"
+#include "stream_pool.h"
 
 namespace spillway::detail {
 namespace {
 
-// Opening a file costs about as much as mapping this many bytes.
-constexpr std::uint64_t kBytesPerOpen = 4 * kKiB;
-// However small the splits are asked to be, their list stays within a few megabytes.
+// However small the splits are asked to be, there are no more than this.
 constexpr std::uint64_t kMaxCuts = 100'000;
-
-// One block of a stream, already in memory.
-class StreamSplit final : public Split {
- public:
-  StreamSplit(std::uint64_t number, std::string name, std::string_view bytes, std::uint64_t offset)
-      : Split(number), name_(std::move(name)), block_{bytes, name_, offset} {}
-
-  const Block& block() const { return block_; }
-
-  bool NextBlock(Block& block) override {
-    block = block_;
-    return !std::exchange(handed_out_, true);
-  }
-  void Rewind() override { handed_out_ = false; }
-
- private:
-  std::string name_;
-  Block block_;
-  bool handed_out_ = false;
-};
+// A split with quotes is scanned and then parsed, and should stay in the cache between the two.
+constexpr std::uint64_t kMaxQuotedSplitBytes = kMiB;
+// Planning opens this many of the largest files, and those that it would cut. Any other is small
+// beside the whole input, so its own task finds out whether it is compressed, and decodes it.
+constexpr std::size_t kProbedFiles = 32;
+// A smaller compressed file is not worth sharing among workers.
+constexpr std::uint64_t kMinSharedStreamBytes = 64 * kKiB;
 
 class FileSource final : public SplitSource {
  public:
   FileSource(const Files& files, FramingPtr framing)
-      : files_(ListFiles(files)), framing_(std::move(framing)) {}
+      : context_{files, std::move(framing)}, files_(ListFiles(files)), decoders_(files_.size()) {
+    std::vector<std::size_t> largest(files_.size());
+    std::iota(largest.begin(), largest.end(), 0);
+    const auto middle =
+        largest.begin() + static_cast<std::ptrdiff_t>(std::min(kProbedFiles, largest.size()));
+    std::ranges::nth_element(largest, middle, std::greater(),
+                             [&](std::size_t file) { return files_[file].bytes; });
+    std::for_each(largest.begin(), middle, [&](std::size_t file) { Probe(file); });
+  }
 
   InputSize size() const override {
     InputSize size;
+    bool has_pipe = false;
+    bool has_decoder = false;
     for (const ListedFile& file : files_) {
       size.bytes += file.bytes;
       size.is_exact &= !file.is_stream;
+      has_pipe |= file.is_pipe;
+      if (const auto& decoder = decoders_[file.number]; decoder.is_needed) {
+        has_decoder = true;
+        size.decoder_bytes = std::max(size.decoder_bytes, decoder.bytes);
+      }
     }
+    if (has_pipe) size.decoder_bytes = std::max(size.decoder_bytes, InputSize::kUsualDecoderBytes);
+    size.streams = has_decoder || !context_.framing->IsSplittable() ? files_.size()
+                   : has_pipe                                       ? 1
+                                                                    : 0;
     return size;
   }
 
-  std::uint64_t Plan(const SplitSettings& settings) override {
-    settings_ = settings;
+  std::uint64_t Plan(const SplitSettings& given) override {
+    SplitSettings& settings = context_.settings = given;
+    if (context_.framing->HasQuotes()) {
+      settings.split_bytes = std::min(settings.split_bytes, kMaxQuotedSplitBytes);
+    }
     const std::uint64_t most_cuts = std::min(kMaxCuts, settings.number_count / 2);
-    settings_.split_bytes = std::max(settings.split_bytes, size().bytes / most_cuts + 1);
-    for (std::size_t file = 0; file < files_.size(); ++file) PlanFile(file);
+    settings.split_bytes = std::max(settings.split_bytes, size().bytes / most_cuts + 1);
 
-    // A stream's length is unknown, so each row of them gets an equal share of the spare numbers.
-    const auto rows = std::ranges::count_if(plan_, [&](auto& split) { return IsStream(split); });
-    numbers_per_row_ = (settings.number_count - plan_.size()) / std::max<std::size_t>(rows, 1);
-    std::uint64_t number = settings.first_number;
-    for (PlannedSplit& split : plan_) {
-      split.number = number;
-      number += IsStream(split) ? numbers_per_row_ : 1;
+    std::vector<bool> is_compressed(files_.size());
+    for (const ListedFile& file : files_) {
+      // Whoever shares standard input with us expects to find it used up.
+      if (file.path == "-" && !file.is_stream)
+        lseek(STDIN_FILENO, static_cast<off_t>(file.bytes), SEEK_SET);
+      if (file.bytes > settings.split_bytes) Probe(file.number);
+      is_compressed[file.number] =
+          decoders_[file.number].is_needed &&
+          file.bytes > std::min(settings.split_bytes, kMinSharedStreamBytes);
     }
-    if (!settings.in_input_order) {
-      // Streams count as empty, so they go last and keep their order.
-      std::ranges::stable_sort(plan_, std::greater(),
-                               [](auto& split) { return split.end - split.begin; });
-    }
-    return number - settings.first_number;
-  }
+    groups_ = PlanFiles(files_, is_compressed, context_.framing->IsSplittable(), settings);
 
-  std::unique_ptr<Split> Next(ByteBuffer& scratch) override {
-    for (; next_ < plan_.size(); ++next_) {
-      const PlannedSplit& planned = plan_[next_];
-      if (!IsStream(planned)) {
-        ++next_;
-        return std::make_unique<FileSplit>(planned, files_, SharedFile(planned), *framing_,
-                                           settings_, scratch);
-      }
-      if (auto split = NextOfRow(planned, scratch)) return split;
+    std::uint64_t numbers = 0;
+    for (const FileGroup& group : groups_) {
+      numbers += group.number_count;
+      if (group.kind != FileGroup::Kind::kStream) continue;
+      streams_.Add(files_[group.first_file], group.first_number, group.number_count);
     }
-    shared_ = nullptr;
-    return nullptr;
+    return numbers;
   }
 
  private:
-  bool IsStream(const PlannedSplit& split) const {
-    return files_[split.first_file].is_stream || !framing_->IsSplittable();
+  struct ProbedDecoder {
+    bool was_probed = false;
+    bool is_needed = false;
+    std::uint64_t bytes = 0;
+  };
+
+  void Probe(std::size_t file) {
+    ProbedDecoder& decoder = decoders_[file];
+    if (files_[file].is_stream || std::exchange(decoder.was_probed, true)) return;
+    try {
+      const InputFile input(files_[file], ReadMethod::kPread);
+      decoder.is_needed = IsCompressed(files_[file], input.first_bytes(), *context_.framing);
+      if (decoder.is_needed)
+        decoder.bytes = DecompressingStream::DecoderBytesFor(input.first_bytes());
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the file's own task reports it.
+    }
   }
 
-  bool IsPartOfFile(const PlannedSplit& split) const {
-    return files_[split.first_file].bytes > settings_.split_bytes;
-  }
-
-  void PlanFile(std::size_t file) {
-    const std::uint64_t bytes = files_[file].bytes;
-    PlannedSplit split{.first_file = file};
-    if (IsStream(split) && !plan_.empty() && IsStream(plan_.back())) {
-      ++plan_.back().file_count;
-    } else if (IsStream(split)) {
-      plan_.push_back(split);
-    } else if (IsPartOfFile(split)) {
-      for (; split.begin < bytes; split.begin = split.end) {
-        split.end = std::min(bytes, split.begin + settings_.split_bytes);
-        plan_.push_back(split);
+  std::unique_ptr<Split> Claim(ByteBuffer& scratch, Lock& lock) override {
+    for (;;) {
+      if (streams_.ReadDue(lock)) continue;
+      if (auto split = streams_.TakeReady(scratch)) return split;
+      if (MayStartNextGroup()) {
+        if (groups_[next_].kind != FileGroup::Kind::kStream) return NextOfGroup(scratch);
+        streams_.MakeNextDue();
+        ++next_;
+      } else if (!streams_.has_due()) {
+        return nullptr;
+      } else if (!streams_.ReadAhead(lock)) {
+        streams_.Wait(lock);
       }
-    } else if (HasRoomFor(bytes)) {
-      ++plan_.back().file_count;
-      plan_.back().end += bytes;
-    } else {
-      split.end = bytes;
-      plan_.push_back(split);
     }
   }
 
-  bool HasRoomFor(std::uint64_t bytes) const {
-    if (plan_.empty() || IsStream(plan_.back()) || IsPartOfFile(plan_.back())) return false;
-    return plan_.back().end + plan_.back().file_count * kBytesPerOpen + bytes <=
-           settings_.split_bytes;
+  bool MayStartNextGroup() const {
+    if (next_ == groups_.size()) return false;
+    if (context_.settings.in_input_order) return !streams_.has_due();
+    // Two names may lead to one pipe.
+    return !files_[groups_[next_].first_file].is_pipe || !streams_.has_due_pipe();
   }
 
-  // A file's splits are handed out together, so one descriptor and one mapping serve them all.
-  std::shared_ptr<const InputFile> SharedFile(const PlannedSplit& split) {
-    if (!IsPartOfFile(split)) return nullptr;
-    if (!shared_ || shared_index_ != split.first_file) {
-      shared_ = std::make_shared<InputFile>(files_[split.first_file], settings_.method);
-      shared_index_ = split.first_file;
+  // A file's parts are handed out together and in order, so that one descriptor serves them all
+  // and each waits only for those that have started.
+  std::unique_ptr<Split> NextOfGroup(ByteBuffer& scratch) {
+    const FileGroup& group = groups_[next_];
+    if (group.kind == FileGroup::Kind::kSmallFiles) {
+      ++next_;
+      return std::make_unique<FileSplit>(
+          group.first_number, std::span(files_).subspan(group.first_file, group.file_count),
+          context_, scratch);
     }
-    return shared_;
-  }
-
-  // Streams that follow each other are planned as one row, and numbered as they are cut.
-  std::unique_ptr<Split> NextOfRow(const PlannedSplit& row, ByteBuffer& scratch) {
-    for (; row_files_ < row.file_count; ++row_files_, stream_.reset()) {
-      const ListedFile& listed = files_[row.first_file + row_files_];
-      if (!stream_) stream_.emplace(listed, *framing_, settings_);
-      const std::optional<std::uint64_t> offset = stream_->Next(scratch);
-      if (!offset) continue;
-      if (row_splits_ == numbers_per_row_) {
-        throw Error(ErrorCode::kLimit, listed.name() + " has too many splits; make them larger");
-      }
-      auto split = std::make_unique<StreamSplit>(row.number + row_splits_++, listed.name(),
-                                                 scratch.view(), *offset);
-      framing_->Inspect(split->block());
-      return split;
+    if (!large_file_)
+      large_file_ = std::make_shared<SharedFile>(files_[group.first_file], context_);
+    const std::uint64_t split_bytes = context_.settings.split_bytes;
+    const FilePart part{next_part_, next_part_ * split_bytes,
+                        std::min(group.bytes, (next_part_ + 1) * split_bytes)};
+    auto split = std::make_unique<FileSplit>(group.first_number + part.index, large_file_, part,
+                                             context_, scratch);
+    if (++next_part_ == group.number_count) {
+      ++next_;
+      next_part_ = 0;
+      large_file_ = nullptr;
     }
-    row_files_ = row_splits_ = 0;
-    return nullptr;
+    return split;
   }
 
+  ReadContext context_;
   std::vector<ListedFile> files_;
-  FramingPtr framing_;
-  SplitSettings settings_;
-  std::vector<PlannedSplit> plan_;
-  std::uint64_t numbers_per_row_ = 0;
+  std::vector<ProbedDecoder> decoders_;
+  std::vector<FileGroup> groups_;
 
   std::size_t next_ = 0;
-  std::shared_ptr<const InputFile> shared_;
-  std::size_t shared_index_ = 0;
-  std::optional<StreamCutter> stream_;
-  std::size_t row_files_ = 0;
-  std::uint64_t row_splits_ = 0;
+  std::size_t next_part_ = 0;
+  std::shared_ptr<SharedFile> large_file_;
+  StreamPool streams_{context_};
 };
 
 }  // namespace

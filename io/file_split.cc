@@ -1,100 +1,76 @@
 #include "file_split.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "pages.h"
-
 namespace spillway::detail {
-namespace {
 
-constexpr std::size_t kFirstPeekBytes = 4 * kKiB;
+FileSplit::FileSplit(std::uint64_t number, std::span<const ListedFile> files,
+                     const ReadContext& context, ByteBuffer& scratch)
+    : Split(number), files_(files), context_(context), scratch_(scratch) {}
 
-}  // namespace
-
-FileSplit::FileSplit(const PlannedSplit& planned, std::span<const ListedFile> files,
-                     std::shared_ptr<const InputFile> shared, const Framing& framing,
-                     const SplitSettings& settings, ByteBuffer& scratch)
-    : Split(planned.number),
-      planned_(planned),
-      files_(files.subspan(planned.first_file, planned.file_count)),
-      shared_(std::move(shared)),
-      framing_(framing),
-      settings_(settings),
-      scratch_(scratch) {}
+FileSplit::FileSplit(std::uint64_t number, std::shared_ptr<SharedFile> file, const FilePart& part,
+                     const ReadContext& context, ByteBuffer& scratch)
+    : FileSplit(number, {&file->listed(), 1}, context, scratch) {
+  part_ = part;
+  file_ = std::move(file);
+}
 
 bool FileSplit::NextBlock(Block& block) {
-  while (position_ == end_) {
-    if (file_) {
-      file_->Release(released_, end_);
-      file_->CheckUnchanged();
+  for (; current_ < files_.size(); ++current_) {
+    bool has_block = false;
+    const bool is_sound = context_.Survives(files_[current_], [&] {
+      if (!std::exchange(is_open_, true)) OpenCurrent();
+      has_block = NextOfCurrent(block);
+    });
+    if (has_block) return true;
+    // Later parts may be waiting to hear from this one.
+    if (!is_sound && part_) {
+      file_->quotes().Publish(part_->index, {QuoteState::kLost, QuoteState::kLost});
     }
-    if (!OpenNextFile()) return false;
+    CloseCurrent();
   }
-  file_->CheckNoFault();
-  if (const std::uint64_t behind = RoundDown(position_, kHugePageBytes); behind > released_) {
-    file_->Release(std::exchange(released_, behind), behind);
+  return false;
+}
+
+void FileSplit::OpenCurrent() {
+  const ListedFile& listed = files_[current_];
+  if (!part_) file_ = std::make_shared<SharedFile>(listed, context_);
+  file_->Open();
+  const FilePart part = part_.value_or(FilePart{.end = listed.bytes});
+  if (file_->is_compressed()) {
+    if (part.index == 0) cutter_.emplace(listed, context_, file_->file());
+  } else if (file_->layout().framing) {
+    reader_.emplace(*file_, part, context_, scratch_);
   }
-  block = {ViewWholeRecords(), file_->name(), position_};
-  framing_.Inspect(block);
-  position_ += block.bytes.size();
+}
+
+bool FileSplit::NextOfCurrent(Block& block) {
+  if (reader_ && reader_->NextBlock(block)) {
+    stored_bytes_ = block.bytes.size();
+    return true;
+  }
+  const std::optional<StreamCutter::Cut> cut = cutter_ ? cutter_->Next(scratch_) : std::nullopt;
+  if (!cut) return false;
+  block = cut->Inspected(scratch_.view(), file_->file()->name());
+  stored_bytes_ = cut->stored_bytes;
   return true;
+}
+
+void FileSplit::CloseCurrent() {
+  reader_.reset();
+  cutter_.reset();
+  if (!part_) file_ = nullptr;
+  is_open_ = false;
 }
 
 void FileSplit::Rewind() {
-  if (file_) file_->Release(released_, position_);
-  file_ = nullptr;
-  opened_files_ = position_ = end_ = 0;
+  CloseCurrent();
+  current_ = 0;
 }
 
 void FileSplit::CheckUnchanged() const {
-  if (file_) file_->CheckUnchanged();
-}
-
-bool FileSplit::OpenNextFile() {
-  file_ = nullptr;
-  if (opened_files_ == files_.size()) return false;
-  const ListedFile& listed = files_[opened_files_++];
-  file_ = shared_ ? shared_ : std::make_shared<InputFile>(listed, settings_.method);
-  released_ = position_ = 0;
-  end_ = file_->size();
-  if (!shared_) return true;
-
-  // A split in the middle of a long record finds no start of its own, and is empty.
-  const auto begin =
-      planned_.begin == 0 ? 0 : RecordAfter(planned_.begin, planned_.end - planned_.begin);
-  const auto end = begin ? RecordAfter(planned_.end, settings_.max_record_bytes) : begin;
-  released_ = position_ = begin.value_or(planned_.end);
-  // With no end in reach, reading on finds the record that is too large, and names it.
-  end_ = begin ? end.value_or(file_->size()) : position_;
-  return true;
-}
-
-std::optional<std::uint64_t> FileSplit::RecordAfter(std::uint64_t offset,
-                                                    std::uint64_t reach) const {
-  reach += Framing::kMaxDelimiterBytes;
-  for (std::uint64_t wanted = kFirstPeekBytes;; wanted *= 2) {
-    const std::string_view bytes = file_->Copy(offset, std::min(wanted, reach), scratch_);
-    if (const auto distance = framing_.NextRecord(bytes, offset)) {
-      return std::min(offset + *distance, file_->size());
-    }
-    if (offset + bytes.size() == file_->size()) return file_->size();
-    if (wanted >= reach) return std::nullopt;
-  }
-}
-
-std::string_view FileSplit::ViewWholeRecords() const {
-  const std::size_t most = settings_.max_record_bytes + Framing::kMaxDelimiterBytes;
-  for (std::size_t wanted = settings_.block_bytes;; wanted *= 2) {
-    const std::string_view bytes =
-        file_->View(position_, std::min<std::uint64_t>({wanted, most, end_ - position_}), scratch_);
-    if (position_ + bytes.size() == end_) return bytes;
-    if (const std::size_t whole = framing_.WholeRecords(bytes); whole != 0) {
-      return bytes.substr(0, whole);
-    }
-    file_->CheckUnchanged();
-    if (wanted >= most) ThrowRecordTooLarge(file_->name(), position_, settings_.max_record_bytes);
-  }
+  // Otherwise each block was checked before the mapper saw it.
+  if (reader_ && !context_.files.on_damaged) file_->file()->CheckUnchanged();
 }
 
 }  // namespace spillway::detail

@@ -3,58 +3,54 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
-#include <vector>
 
 #include <spillway/byte_buffer.h>
 #include <spillway/framing.h>
 
-#include "input_file.h"
 #include "listing.h"
+#include "part_reader.h"
+#include "read_context.h"
+#include "shared_file.h"
 #include "split.h"
+#include "stream_cutter.h"
 
 namespace spillway::detail {
 
-// A split as plain data: bytes [begin, end) of one file, or several whole small files. It owns the
-// records that follow a delimiter which begins in that range.
-struct PlannedSplit {
-  std::uint64_t number = 0;
-  std::size_t first_file = 0;
-  std::size_t file_count = 1;
-  std::uint64_t begin = 0;
-  std::uint64_t end = 0;  // For several files, their total size.
-};
-
-// Reads a planned split of regular files. Everything passed in must outlive it.
+// A split of regular files, which its own task opens and reads. What the arguments refer to must
+// outlive it.
 class FileSplit final : public Split {
  public:
-  // `shared` is the open file if this is one of its several splits, and otherwise null.
-  FileSplit(const PlannedSplit& planned, std::span<const ListedFile> files,
-            std::shared_ptr<const InputFile> shared, const Framing& framing,
-            const SplitSettings& settings, ByteBuffer& scratch);
+  // Several whole files. Any that turn out to be compressed are decoded by this task.
+  FileSplit(std::uint64_t number, std::span<const ListedFile> files, const ReadContext& context,
+            ByteBuffer& scratch);
+  // One part of a file.
+  FileSplit(std::uint64_t number, std::shared_ptr<SharedFile> file, const FilePart& part,
+            const ReadContext& context, ByteBuffer& scratch);
 
   bool NextBlock(Block& block) override;
+  std::uint64_t InputBytes(const Block&) const override { return stored_bytes_; }
   void Rewind() override;
   void CheckUnchanged() const override;
 
  private:
-  bool OpenNextFile();
-  // Where the first record after `offset` begins; nothing if that is more than `reach` away.
-  std::optional<std::uint64_t> RecordAfter(std::uint64_t offset, std::uint64_t reach) const;
-  std::string_view ViewWholeRecords() const;
+  void OpenCurrent();
+  bool NextOfCurrent(Block& block);
+  void CloseCurrent();
 
-  PlannedSplit planned_;
   std::span<const ListedFile> files_;
-  std::shared_ptr<const InputFile> shared_;
-  const Framing& framing_;
-  const SplitSettings& settings_;
+  std::optional<FilePart> part_;
+  const ReadContext& context_;
   ByteBuffer& scratch_;
 
-  std::size_t opened_files_ = 0;
-  std::shared_ptr<const InputFile> file_;
-  std::uint64_t released_ = 0;
-  std::uint64_t position_ = 0;
-  std::uint64_t end_ = 0;
+  std::size_t current_ = 0;
+  std::shared_ptr<SharedFile> file_;
+  bool is_open_ = false;
+  // At most one of these reads the current file.
+  std::optional<PartReader> reader_;
+  std::optional<StreamCutter> cutter_;
+  std::uint64_t stored_bytes_ = 0;  // Of the last block.
 };
 
 }  // namespace spillway::detail

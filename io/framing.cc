@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,29 +9,6 @@
 
 namespace spillway {
 namespace {
-
-using namespace std::string_view_literals;
-
-// Read as text, these would give a plausible but meaningless result.
-void RefuseCompressed(const Block& first) {
-  if (first.offset != 0) return;
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kMagics = {
-      {{"\x1f\x8b\x08"sv, "gzip"},
-       {"\x28\xb5\x2f\xfd"sv, "zstd"},
-       {"\xfd\x37zXZ"sv, "xz"},
-       {"\x04\x22\x4d\x18"sv, "lz4"}}};
-  std::string_view codec;
-  for (const auto& [magic, name] : kMagics) {
-    if (first.bytes.starts_with(magic)) codec = name;
-  }
-  if (first.bytes.size() >= 10 && first.bytes.starts_with("BZh") &&
-      first.bytes.substr(4, 6) == "1AY&SY") {
-    codec = "bzip2";
-  }
-  if (codec.empty()) return;
-  throw Error(ErrorCode::kBadInput,
-              fmt::format("{} is compressed; pipe it through {} -dc", first.file, codec));
-}
 
 class Lines final : public Framing {
  public:
@@ -64,7 +40,6 @@ class Lines final : public Framing {
   }
 
   void Inspect(const Block& block) const override {
-    RefuseCompressed(block);
     const std::string_view mark = block.bytes.substr(0, 2);
     if (block.offset == 0 && (mark == "\xff\xfe" || mark == "\xfe\xff")) {
       throw Error(
@@ -110,8 +85,6 @@ class Delimited final : public Framing {
     return at + delimiter_.size();
   }
 
-  void Inspect(const Block& block) const override { RefuseCompressed(block); }
-
  private:
   std::string delimiter_;
   bool can_overlap_ = false;
@@ -128,6 +101,7 @@ class FixedLength final : public Framing {
   }
 
   bool IsSplittable() const override { return true; }
+  bool IsBinary() const override { return true; }
 
   std::optional<std::size_t> NextRecord(std::string_view, std::uint64_t offset) const override {
     return (record_bytes_ - offset % record_bytes_) % record_bytes_;
@@ -147,6 +121,7 @@ class FixedLength final : public Framing {
 class WholeFile final : public Framing {
  public:
   std::size_t WholeRecords(std::string_view) const override { return 0; }
+  bool IsBinary() const override { return true; }
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include <spillway/error.h>
 
+#include "files_state.h"
 #include "pages.h"
 
 namespace spillway::detail {
@@ -34,7 +35,7 @@ File OpenListed(const ListedFile& listed) {
 ChangeDetector::ChangeDetector(const File& file, const ListedFile& listed) : bytes_(listed.bytes) {
   const struct stat status = file.Status();
   if (status.st_dev != listed.device || status.st_ino != listed.inode) {
-    throw Error(ErrorCode::kBadInput, file.name() + " was replaced while the job ran");
+    throw DamagedFile(file.name() + " was replaced while the job ran");
   }
   first_bytes_ = FirstBytes(file, bytes_);
 }
@@ -47,7 +48,7 @@ void ChangeDetector::Check(const File& file) const {
 }
 
 void ChangeDetector::ThrowChanged(const File& file) {
-  throw Error(ErrorCode::kBadInput, file.name() + " shrank or was rewritten while it was read");
+  throw DamagedFile(file.name() + " shrank or was rewritten while it was read");
 }
 
 InputFile::InputFile(const ListedFile& listed, ReadMethod method)
@@ -55,8 +56,10 @@ InputFile::InputFile(const ListedFile& listed, ReadMethod method)
   if (method == ReadMethod::kMmap && bytes_ >= kMinMappedBytes) {
     mapping_ = Mapping::TryMap(file_, bytes_);
   }
-  // Whoever shares standard input with us expects to find it used up.
-  if (listed.path == "-") lseek(file_.descriptor(), static_cast<off_t>(bytes_), SEEK_SET);
+}
+
+void InputFile::Read(std::uint64_t offset, std::span<char> to) const {
+  if (file_.ReadAt(to, offset) != to.size()) ChangeDetector::ThrowChanged(file_);
 }
 
 std::string_view InputFile::Copy(std::uint64_t offset, std::size_t bytes,
@@ -64,7 +67,7 @@ std::string_view InputFile::Copy(std::uint64_t offset, std::size_t bytes,
   bytes = std::min<std::uint64_t>(bytes, bytes_ - offset);
   scratch.Truncate(0);
   char* const to = scratch.Reserve(bytes);
-  if (file_.ReadAt({to, bytes}, offset) != bytes) ChangeDetector::ThrowChanged(file_);
+  Read(offset, {to, bytes});
   return {to, bytes};
 }
 

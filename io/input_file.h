@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,8 @@ class ChangeDetector {
   // Throws Error if `file` is no longer the one that was listed.
   ChangeDetector(const File& file, const ListedFile& listed);
 
+  std::string_view first_bytes() const { return first_bytes_; }
+
   // Throws Error if what was read so far cannot be trusted.
   void Check(const File& file) const;
   [[noreturn]] static void ThrowChanged(const File& file);
@@ -40,6 +43,11 @@ class InputFile {
 
   std::string_view name() const { return file_.name(); }
   std::uint64_t size() const { return bytes_; }
+  // A few hundred, unless the file is shorter.
+  std::string_view first_bytes() const { return changes_.first_bytes(); }
+
+  // Fills `to`, which must lie within the file.
+  void Read(std::uint64_t offset, std::span<char> to) const;
 
   // Up to `bytes` from `offset`; fewer only at the end. Copy leaves them in `scratch`. View does
   // so only if the file is not mapped, and must be followed by Release.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <ctime>
 #include <filesystem>
 #include <memory>
 #include <set>
@@ -16,6 +17,7 @@
 #include <spillway/error.h>
 
 #include "file.h"
+#include "files_state.h"
 
 namespace spillway::detail {
 namespace {
@@ -75,6 +77,10 @@ class Lister {
     return chosen;
   }
 
+  void Fail(const std::string& path, const Error& error) const {
+    if (!FilesState::PassesOver(files_, path, error)) throw error;
+  }
+
   void AddStandardInput() {
     struct stat status{};
     if (fstat(STDIN_FILENO, &status) != 0) ThrowSystemError("opening", "standard input");
@@ -82,8 +88,10 @@ class Lister {
         std::ranges::none_of(listed_, [](auto& file) { return file.path == "-"; });
     if (!is_first) return;
     Append("-", status);
+    ListedFile& listed = listed_.back();
     // Something has already read a part of it.
-    listed_.back().is_stream |= lseek(STDIN_FILENO, 0, SEEK_CUR) != 0;
+    listed.is_stream |= lseek(STDIN_FILENO, 0, SEEK_CUR) != 0;
+    listed.is_pipe = listed.is_stream;
   }
 
   void Add(const std::string& path, Route route) {
@@ -91,7 +99,7 @@ class Lister {
     if (stat(path.c_str(), &status) != 0) {
       const int errno_value = errno;
       if (route == Route::kFound && !IsChosen(path)) return;
-      throw Error(ErrorCode::kIo, "opening " + path, errno_value);
+      return Fail(path, Error(ErrorCode::kIo, "opening " + path, errno_value));
     }
     const std::pair identity(status.st_dev, status.st_ino);
     if (S_ISDIR(status.st_mode)) {
@@ -114,7 +122,7 @@ class Lister {
       const char first = entry->path().filename().native().front();
       if (first != '.' && first != '_') entries.push_back(entry->path());
     }
-    if (error) throw Error(ErrorCode::kIo, "listing " + path, error.value());
+    if (error) Fail(path, Error(ErrorCode::kIo, "listing " + path, error.value()));
     std::ranges::sort(entries);
     for (const std::string& entry : entries) Add(entry, Route::kFound);
   }
@@ -123,11 +131,15 @@ class Lister {
     // Files in /proc and /sys occupy no blocks, and their sizes mean nothing.
     const bool is_stream =
         !S_ISREG(status.st_mode) || (status.st_blocks == 0 && status.st_size <= getpagesize());
-    listed_.push_back({.path = path,
-                       .is_stream = is_stream,
-                       .bytes = is_stream ? 0 : static_cast<std::uint64_t>(status.st_size),
-                       .device = status.st_dev,
-                       .inode = status.st_ino});
+    listed_.push_back(
+        {.path = path,
+         .is_stream = is_stream,
+         .is_pipe = !S_ISREG(status.st_mode),
+         .bytes = is_stream ? 0 : static_cast<std::uint64_t>(status.st_size),
+         .number = listed_.size(),
+         .modified_seconds = S_ISREG(status.st_mode) ? status.st_mtime : std::time(nullptr),
+         .device = status.st_dev,
+         .inode = status.st_ino});
   }
 
   const Files& files_;

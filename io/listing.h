@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -14,14 +15,18 @@ namespace spillway::detail {
 struct ListedFile {
   std::string path;        // "-" is standard input.
   bool is_stream = false;  // It must be read front to back, to whatever end it has.
+  bool is_pipe = false;    // A stream that cannot be read a second time.
   std::uint64_t bytes = 0;
+  std::size_t number = 0;  // Its place in the list.
+  std::int64_t modified_seconds = 0;
   dev_t device = 0;
   ino_t inode = 0;
 
   std::string name() const { return path == "-" ? "standard input" : path; }
 };
 
-// The files in input order. Throws Error for a path or glob that leads nowhere.
+// The files in input order. Throws Error for a path or glob that leads nowhere, though
+// a path is left out instead if damaged files are passed over.
 std::vector<ListedFile> ListFiles(const Files& files);
 
 }  // namespace spillway::detail

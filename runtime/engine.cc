@@ -95,7 +95,7 @@ void RunJob(const JobOps& job, std::span<const MapInput> inputs, const OutputOps
     for (const MapInput& input : inputs) {
       const InputSize more =
           open.emplace_back(OpenInput{&input, OpenSource(input, session)}).source->size();
-      size = {size.bytes + more.bytes, size.is_exact && more.is_exact};
+      size = size.Plus(more);
     }
     JobState state(job, session, size);
     RecordSettings(state);

@@ -9,6 +9,7 @@
 #include "merge_plan.h"
 #include "pages.h"
 #include "printable.h"
+#include "stream_pool.h"
 
 namespace spillway::detail {
 namespace {
@@ -30,6 +31,7 @@ constexpr std::uint64_t kMaxSplitBytes = 16 * kMiB;
 constexpr std::uint64_t kSplitsPerWorker = 16;
 
 constexpr std::size_t kInputBlockBytes = kMiB;
+constexpr std::uint64_t kReadAheadBytes = 32 * kMiB;  // For each worker.
 constexpr std::size_t kRunBlockBytes = 16 * kKiB;
 // A mapped block keeps up to two huge pages resident. The rest is the emit and spill buffers, the
 // smallest combine table, a codec and a stack.
@@ -40,6 +42,26 @@ std::uint64_t ChooseSplitBytes(InputSize input, std::size_t workers) {
   const std::uint64_t bytes =
       std::clamp(input.bytes / (workers * kSplitsPerWorker), kMinSplitBytes, kMaxSplitBytes);
   return bytes > kHugePageBytes ? RoundDown(bytes, kHugePageBytes) : bytes;
+}
+
+// Keeps as many workers as `room` feeds along with their streams, and returns what the streams
+// take.
+std::uint64_t PlanWorkers(InputSize input, std::uint64_t room, std::uint64_t least_worker_bytes,
+                          std::size_t threads, MapPlan& plan) {
+  const std::uint64_t most_decoder_bytes =
+      std::max(room - std::min(room, least_worker_bytes + StreamPool::kBufferBytes),
+               InputSize::kUsualDecoderBytes);
+  // One that needs more is refused when its file's turn comes.
+  const std::uint64_t decoder_bytes = std::min(input.decoder_bytes, most_decoder_bytes);
+  for (plan.workers = std::clamp<std::size_t>(room / least_worker_bytes, 1, threads);;
+       --plan.workers) {
+    const std::size_t streams = std::min(input.streams, plan.workers);
+    plan.decoders_bytes = streams * decoder_bytes;
+    plan.stream_buffer_bytes = streams * StreamPool::kBufferBytes;
+    const std::uint64_t stream_bytes = plan.decoders_bytes + plan.stream_buffer_bytes;
+    if (plan.workers * least_worker_bytes + stream_bytes <= room) return stream_bytes;
+    if (plan.workers == 1) return room - std::min(room, least_worker_bytes);
+  }
 }
 
 void PlanRings(const Options& options, InputSize input, std::uint64_t room, MapPlan& plan) {
@@ -95,7 +117,7 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
                     PrintableSize(options.ring_bytes),
                     PrintableSize(session.budget->total_bytes())));
   }
-  plan.workers = std::clamp<std::size_t>(room / least_worker_bytes, 1, session.threads);
+  room -= PlanWorkers(input, room, least_worker_bytes, session.threads, plan);
   plan.split_bytes =
       options.split_bytes != 0 ? options.split_bytes : ChooseSplitBytes(input, plan.workers);
   if (!job.map_only) PlanRings(options, input, room, plan);
@@ -104,6 +126,13 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   const std::uint64_t fixed_bytes = std::min(room, plan.workers * plan.worker_bytes);
   plan.table_bytes = (room - fixed_bytes) / plan.workers;
   plan.in_flight_bytes = std::min((room - fixed_bytes) / 4, plan.workers * 2 * kMaxSplitBytes);
+  if (input.streams > 1 && plan.workers > 1) {
+    plan.read_ahead_bytes = std::min((room - fixed_bytes) / 8, plan.workers * kReadAheadBytes);
+  }
+  // A decoder that planning did not see, as in a pipe, may take what runs and tables would have.
+  const std::size_t decoders = std::clamp<std::size_t>(input.streams, 1, plan.workers);
+  plan.max_decoder_bytes = std::max((plan.decoders_bytes + room - fixed_bytes) / decoders,
+                                    InputSize::kUsualDecoderBytes);
   // The merge also inherits the workers' memory.
   plan.merge_reserve_bytes =
       std::max(fixed_bytes, std::min(room / 2, WantedMergeBytes(session.threads))) - fixed_bytes;

@@ -20,10 +20,10 @@ struct MapSide::Slot {
   ByteBuffer output_buffer;
   Counters counters;
 
-  // The claimed work.
+  // The claimed split is of the first of these inputs. Those before it had `earlier_splits`.
+  std::span<OpenInput> inputs;
+  std::uint64_t earlier_splits = 0;
   std::unique_ptr<Split> split;
-  const MapInput* input = nullptr;
-  std::uint64_t sequence = 0;
 };
 
 // At least one free slot, and up to `wanted`.
@@ -52,15 +52,38 @@ class MapSide::SlotLoan {
   std::vector<std::size_t> slots_;
 };
 
+// Leases what was planned for decoders, and more while they need more. The sources share it, as
+// after a failure their decoders outlive the map side.
+class MapSide::DecoderMemory {
+ public:
+  DecoderMemory(MemoryBudget& budget, std::uint64_t planned_bytes)
+      : planned_bytes_(planned_bytes), lease_(budget.Take(planned_bytes)) {}
+
+  void Count(std::int64_t change) {
+    const std::scoped_lock lock(mutex_);
+    used_bytes_ += static_cast<std::uint64_t>(change);
+    lease_.Resize(std::max(planned_bytes_, used_bytes_));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::uint64_t planned_bytes_;
+  std::uint64_t used_bytes_ = 0;
+  Lease lease_;
+};
+
 MapSide::MapSide(JobState& job, const OutputOps* output)
     : job_(job),
       output_(output),
-      lease_(job.session.budget->Take(job.plan.workers * job.plan.worker_bytes)),
+      lease_(job.session.budget->Take(job.plan.workers * job.plan.worker_bytes +
+                                      job.plan.stream_buffer_bytes)),
+      decoders_(std::make_shared<DecoderMemory>(*job.session.budget, job.plan.decoders_bytes)),
       slots_(job.plan.workers) {
   if (output != nullptr && (job.ops.map_only || output->sink->KeepsPartsApart())) {
     const std::string_view header = job.ops.map_only ? output->header : std::string_view();
     writer_.emplace(job.session, *output->sink, header, 1, job.plan.in_flight_bytes);
-    if (job.ops.map_only) lease_.Resize(lease_.bytes() + job.plan.in_flight_bytes);
+    const std::uint64_t in_flight_bytes = job.ops.map_only ? job.plan.in_flight_bytes : 0;
+    lease_.Resize(lease_.bytes() + in_flight_bytes + job.plan.read_ahead_bytes);
   }
   for (std::size_t slot = slots_.size(); slot-- > 0;) free_slots_.push_back(slot);
 }
@@ -86,33 +109,33 @@ std::uint64_t MapSide::PlanSplits(std::span<OpenInput> inputs) {
   const std::uint64_t share =
       (Collector::kSplitNumbers - first_number) / (inputs.size() + kSharesKeptBack);
   for (const OpenInput& input : inputs) {
-    next_split_number_ +=
-        input.source->Plan({.split_bytes = job_.plan.split_bytes,
-                            .block_bytes = job_.plan.input_block_bytes,
-                            .max_record_bytes = job_.plan.max_record_bytes,
-                            .method = job_.session.options.read,
-                            .in_input_order = writer_.has_value(),
-                            .first_number = next_split_number_,
-                            .number_count = share,
-                            .check_cancelled = [this] { job_.session.cancellation.Check(); }});
+    next_split_number_ += input.source->Plan(
+        {.split_bytes = job_.plan.split_bytes,
+         .block_bytes = job_.plan.input_block_bytes,
+         .max_record_bytes = job_.plan.max_record_bytes,
+         .method = job_.session.options.read,
+         .in_input_order = writer_.has_value(),
+         .first_number = next_split_number_,
+         .number_count = share,
+         .check_cancelled = [this] { job_.session.cancellation.Check(); },
+         .workers = job_.plan.workers,
+         .read_ahead_bytes = writer_ ? job_.plan.read_ahead_bytes : 0,
+         .max_decoder_bytes = job_.plan.max_decoder_bytes,
+         .count_decoder_bytes = [memory =
+                                     decoders_](std::int64_t change) { memory->Count(change); }});
   }
   return next_split_number_ - first_number;
 }
 
 void MapSide::RunSlots(std::span<OpenInput> inputs, const std::vector<std::size_t>& slots,
                        std::size_t threads, bool seal) {
-  std::mutex claiming;
-  std::uint64_t sequence = 0;
   const auto claim = [&](std::size_t number) {
     Slot& slot = *slots_[number];
-    const std::scoped_lock lock(claiming);
-    for (; !inputs.empty(); inputs = inputs.subspan(1)) {
-      // A source that has thrown is not asked again.
-      job_.session.Guard([&] { slot.split = inputs.front().source->Next(slot.input_buffer); });
-      if (!slot.split) continue;
-      slot.input = inputs.front().input;
-      slot.sequence = sequence++;
-      return true;
+    for (; !slot.inputs.empty(); slot.inputs = slot.inputs.subspan(1)) {
+      SplitSource& source = *slot.inputs.front().source;
+      slot.split = source.Next(slot.input_buffer);
+      if (slot.split) return true;
+      slot.earlier_splits += source.split_count();
     }
     return false;
   };
@@ -130,8 +153,16 @@ void MapSide::RunSlots(std::span<OpenInput> inputs, const std::vector<std::size_
   for (const std::size_t number : slots) {
     if (!slots_[number]) slots_[number] = std::make_unique<Slot>();
     slots_[number]->graph = &graph;
+    slots_[number]->inputs = inputs;
+    slots_[number]->earlier_splits = 0;
   }
-  graph.Run();
+  try {
+    graph.Run();
+  } catch (...) {
+    // A split must not outlive its source.
+    for (const std::size_t number : slots) slots_[number]->split.reset();
+    throw;
+  }
 }
 
 std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
@@ -141,9 +172,10 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
       .activity = "mapping", .consume = {}, .split = slot.split.get(), .attempt = attempt};
   std::optional<TaskOutput> output;
   if (writer_) {
-    output.emplace(job_, *output_, *writer_,
-                   Turn{.part = {.from_map = true}, .sequence = slot.sequence}, slot_number,
-                   slot.output_buffer);
+    output.emplace(
+        job_, *output_, *writer_,
+        Turn{.part = {.from_map = true}, .sequence = slot.earlier_splits + slot.split->sequence()},
+        slot_number, slot.output_buffer);
     wiring.write_named = output->NamedWriter();
   }
   if (job_.ops.map_only) {
@@ -161,7 +193,7 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
 
   TaskAttempt task(job_, slot.emit_buffer, std::move(wiring));
   ++slot.counters.launched_maps;
-  if (std::exception_ptr failure = task.Run([&] { slot.input->map_split(task); })) {
+  if (std::exception_ptr failure = task.Run([&] { slot.inputs.front().input->map_split(task); })) {
     ++slot.counters.failed_maps;
     if (slot.collector && job_.plan.isolates_tasks) slot.collector->Discard();
     slot.split->Rewind();
@@ -197,6 +229,7 @@ void MapSide::Finish() {
   slots_.clear();
   writer_.reset();
   lease_ = Lease();
+  decoders_.reset();
 }
 
 }  // namespace spillway::detail

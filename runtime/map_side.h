@@ -41,6 +41,7 @@ class MapSide {
  private:
   struct Slot;
   class SlotLoan;
+  class DecoderMemory;
 
   std::uint64_t PlanSplits(std::span<OpenInput> inputs);
   void RunSlots(std::span<OpenInput> inputs, const std::vector<std::size_t>& slots,
@@ -51,6 +52,7 @@ class MapSide {
   const OutputOps* output_;
   std::optional<OrderedWriter> writer_;
   Lease lease_;
+  std::shared_ptr<DecoderMemory> decoders_;
   std::vector<std::unique_ptr<Slot>> slots_;
 
   std::mutex mutex_;

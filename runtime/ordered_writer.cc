@@ -1,12 +1,12 @@
 #include "ordered_writer.h"
 
-#include <chrono>
 #include <utility>
+
+#include "split.h"
 
 namespace spillway::detail {
 namespace {
 
-constexpr std::chrono::milliseconds kCancelCheckInterval(20);
 // Smaller pieces compress badly alone, so the sink gathers them.
 constexpr std::size_t kMinCompressedBytes = 32 << 10;
 

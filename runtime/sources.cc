@@ -49,7 +49,7 @@ class RangeSource final : public SplitSource {
     return (range_.elements + split_elements_ - 1) / split_elements_;
   }
 
-  std::unique_ptr<Split> Next(ByteBuffer&) override {
+  std::unique_ptr<Split> Claim(ByteBuffer&, Lock&) override {
     if (next_ == range_.elements) return nullptr;
     const std::uint64_t begin =
         std::exchange(next_, std::min(range_.elements, next_ + split_elements_));
@@ -77,7 +77,7 @@ class SpoolSource final : public SplitSource {
     return spool_.size();
   }
 
-  std::unique_ptr<Split> Next(ByteBuffer& scratch) override {
+  std::unique_ptr<Split> Claim(ByteBuffer& scratch, Lock&) override {
     if (next_ == spool_.size()) return nullptr;
     return std::make_unique<SpoolSplit>(*this, next_++, scratch);
   }

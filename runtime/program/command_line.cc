@@ -75,6 +75,9 @@ class Parser {
           {"Input", "INPUT", "", "Files, directories or globs; none, or -, for standard input"});
       AddList({"Input", "--include", "GLOBS", "Read only the files that match"}, input_.include);
       AddList({"Input", "--exclude", "GLOBS", "Leave out the files that match"}, input_.exclude);
+      AddSwitch(
+          {"Input", "--keep-going", "", "Pass over damaged or unreadable files, and exit with 3"},
+          keeps_going_);
     }
     auto* const file = AddText(
         {"Output", "-o,--output", "FILE", "Replace this file (default standard output)"}, output_);
@@ -120,6 +123,7 @@ class Parser {
     command.prints_to_terminal = writes_standard_output && isatty(STDOUT_FILENO) != 0;
     return Invocation{.command = std::move(command),
                       .writes_standard_output = writes_standard_output,
+                      .keeps_going = keeps_going_,
                       .stats_sink = stats_ ? FileSink(*stats_) : nullptr,
                       .output_file = NamedFile(output_),
                       .stats_file = NamedFile(stats_)};
@@ -151,15 +155,17 @@ class Parser {
     return Add(entry, [&values](const Strings& texts) { values = texts; })->take_all();
   }
 
+  void AddSwitch(const HelpEntry& entry, bool& value) {
+    help_.push_back(entry);
+    app_.add_flag(std::string(entry.names), value)->disable_flag_override();
+  }
+
   static HelpEntry EntryFor(const Flag& flag, std::string_view usual_value_name) {
     return {flag.group, flag.names, flag.value_name.empty() ? usual_value_name : flag.value_name,
             flag.help, flag.required};
   }
 
-  void AddOwn(const Flag& flag, bool* value) {
-    help_.push_back(EntryFor(flag, ""));
-    app_.add_flag(flag.names, *value)->disable_flag_override();
-  }
+  void AddOwn(const Flag& flag, bool* value) { AddSwitch(EntryFor(flag, ""), *value); }
   void AddOwn(const Flag& flag, Strings* values) { AddList(EntryFor(flag, "TEXT"), *values); }
   void AddOwn(const Flag& flag, std::string* value) { AddText(EntryFor(flag, "TEXT"), *value); }
   template <std::integral Number>
@@ -234,6 +240,7 @@ class Parser {
   std::vector<HelpEntry> help_;
   std::map<const CLI::Option*, FlagFunction> functions_;
   Files input_;
+  bool keeps_going_ = false;
   std::optional<std::string> output_, output_dir_, stats_;
   std::vector<std::optional<std::string>> flag_values_;
   Strings definitions_, configurations_;

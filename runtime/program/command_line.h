@@ -10,6 +10,7 @@ namespace spillway::detail {
 struct Invocation {
   Command command;
   bool writes_standard_output = false;
+  bool keeps_going = false;
   SinkPtr stats_sink;  // Null without --stats.
   std::optional<std::string> output_file;
   std::optional<std::string> stats_file;

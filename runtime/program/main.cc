@@ -88,6 +88,12 @@ Stats RunAndRecord(detail::Invocation invocation, const RunFunction& run) {
 // Returns the exit code of a command that writes a result.
 int RunCommand(const std::string& name, detail::Invocation invocation, const RunFunction& run) {
   Command& command = invocation.command;
+  if (invocation.keeps_going) {
+    command.input.on_damaged = [&command](const Error& error) {
+      command.warn(fmt::format("{} (passed over)", error.what()));
+      command.mark_incomplete();
+    };
+  }
   detail::OverwriteGuard guard(command.input, invocation.output_file, invocation.stats_file);
   command.sink = guard.Guarded(command.sink);
   command.mark_incomplete = [&] { guard.MarkIncomplete(); };

@@ -80,6 +80,10 @@ class Framing {
     return std::nullopt;
   }
 
+  // A binary record may begin with any bytes, a magic number included. So with such a framing, a
+  // file is decompressed only if its name too says so, as with ".gz".
+  virtual bool IsBinary() const { return false; }
+
   // Sees each block before it is mapped, and throws Error if the file is not of this kind.
   virtual void Inspect(const Block& /*block*/) const {}
 };

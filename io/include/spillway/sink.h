@@ -62,7 +62,8 @@ using SinkPtr = std::shared_ptr<Sink>;
 SinkPtr StandardOutput();
 
 // Replaces the file atomically, keeping its permissions; it may be one of the inputs. Symbolic
-// links are followed. Devices and FIFOs are written directly.
+// links are followed. Devices and FIFOs are written directly. A name that ends with .gz or .zst
+// gets that compression; one with .bz2, .xz or .lz4 throws Error(kUsage).
 SinkPtr OutputFile(std::filesystem::path path);
 
 // Creates a directory with part-r-00000, part-r-00001, ... and _SUCCESS. It appears whole or not

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include <spillway/byte_buffer.h>
+
+namespace spillway::detail {
+
+// Use from one thread at a time.
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+
+  // Appends `bytes`, less than 2 GiB, to `out` as one member with a checksum.
+  virtual void Encode(std::string_view bytes, ByteBuffer& out) = 0;
+};
+
+std::unique_ptr<Encoder> MakeGzipEncoder();
+std::unique_ptr<Encoder> MakeZstdEncoder();
+
+}  // namespace spillway::detail

@@ -1,0 +1,31 @@
+#include <spillway/files.h>
+
+#include "file_content.h"
+#include "file_start.h"
+#include "listing.h"
+#include "read_context.h"
+
+namespace spillway {
+
+FileStart SampleStart(Files& files, std::size_t bytes) {
+  const detail::ReadContext context{files, LineFraming()};
+  for (const detail::ListedFile& listed : detail::ListFiles(files)) {
+    detail::FileContent content(listed, context, nullptr, detail::PipeStream::Mode::kKeep);
+    FileStart start = detail::ReadStart(content, bytes);
+    if (!start.bytes.empty()) return start;
+  }
+  return {.name = {}, .bytes = {}, .is_whole = true};
+}
+
+FilesSummary Summarize(const Files& files) {
+  FilesSummary summary;
+  for (const detail::ListedFile& listed : detail::ListFiles(files)) {
+    summary.bytes += listed.bytes;
+    ++summary.count;
+    // A job leaves standard input used up, even if it is a regular file.
+    summary.can_reread &= !listed.is_pipe && listed.path != "-";
+  }
+  return summary;
+}
+
+}  // namespace spillway
