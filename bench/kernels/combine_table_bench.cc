@@ -1,7 +1,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
@@ -15,33 +14,17 @@
 namespace spillway::bench {
 namespace {
 
-void AddCounts(const void* /*job*/, std::span<const detail::Fold> folds) {
-  for (const detail::Fold& fold : folds) {
-    detail::Store(fold.into,
-                  detail::Load<std::uint64_t>(fold.into) + detail::Load<std::uint64_t>(fold.from));
-  }
-}
-
 std::size_t CountDistinctKeys(const Records& records) {
   std::unordered_set<std::string_view> keys;
   for (const auto& entry : records.entries()) keys.insert(entry.Key(records.packed().data()));
   return keys.size();
 }
 
-std::vector<std::string_view> CutIntoBatches(const Records& records) {
-  std::vector<std::string_view> batches;
-  const char* begin = records.packed().data();
-  detail::ForEachBatch(records.packed(), [&](std::span<const detail::Record> batch) {
-    begin = batches.emplace_back(begin, batch.back().value().end()).end();
-  });
-  return batches;
-}
-
 // The steady state: the table holds the vocabulary and is at most half full.
 void CombineTable(benchmark::State& state, std::string_view kind, std::size_t key_bytes) {
   constexpr std::size_t kBatchBytes = detail::FoldLayout::kMaxBatchBytes;
   const Records records(kind, 32 << 20);
-  const std::vector<std::string_view> batches = CutIntoBatches(records);
+  const std::vector<std::string_view> batches = records.Batches();
 
   detail::CombineTable table(
       {.key_bytes = key_bytes, .value_bytes = sizeof(std::uint64_t), .fold = AddCounts},

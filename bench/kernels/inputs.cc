@@ -32,6 +32,15 @@ std::string_view Records::packed() const {
   return {buffer_.data(), buffer_.size() - detail::kPaddingBytes};
 }
 
+std::vector<std::string_view> Records::Batches() const {
+  std::vector<std::string_view> batches;
+  const char* begin = packed().data();
+  detail::ForEachBatch(packed(), [&](std::span<const detail::Record> batch) {
+    begin = batches.emplace_back(begin, batch.back().value().end()).end();
+  });
+  return batches;
+}
+
 void Records::Add(std::string_view key) {
   constexpr std::uint64_t kOne = 1;
   const std::size_t offset = packed().size();
@@ -41,6 +50,13 @@ void Records::Add(std::string_view key) {
   detail::Record record;
   detail::ReadRecord(&buffer_[offset], record);
   entries_.push_back(detail::SortEntry::For(record, offset, 0));
+}
+
+void AddCounts(const void* /*job*/, std::span<const detail::Fold> folds) {
+  for (const detail::Fold& fold : folds) {
+    detail::Store(fold.into,
+                  detail::Load<std::uint64_t>(fold.into) + detail::Load<std::uint64_t>(fold.from));
+  }
 }
 
 }  // namespace spillway::bench

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,8 @@ class Records {
   Records(std::string_view kind, std::size_t bytes);
 
   std::string_view packed() const;
+  // The same bytes, in pieces that a table can absorb.
+  std::vector<std::string_view> Batches() const;
   // One for each record, in input order.
   const std::vector<detail::SortEntry>& entries() const { return entries_; }
 
@@ -30,6 +33,9 @@ class Records {
   std::string buffer_;
   std::vector<detail::SortEntry> entries_;
 };
+
+// The combiner for such records.
+void AddCounts(const void* job, std::span<const detail::Fold> folds);
 
 // Reports a rate, given the work of one iteration.
 inline void CountItems(benchmark::State& state, std::size_t items) {
