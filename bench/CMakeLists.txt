@@ -14,6 +14,7 @@ endfunction()
 
 spillway_add_benchmark(spillway-generate SOURCES generate.cc LIBRARIES spillway_generators)
 spillway_add_benchmark(spillway-bench-collect SOURCES collect.cc LIBRARIES spillway::spillway)
+spillway_add_benchmark(spillway-bench-one-key SOURCES one_key.cc LIBRARIES spillway::spillway)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cc)
 spillway_add_benchmark(spillway-bench-kernels SOURCES ${kernel_sources}

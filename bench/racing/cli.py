@@ -45,7 +45,7 @@ def main() -> int:
 
 def _race(options: argparse.Namespace) -> bool:
     """Returns whether every contender that could run finished with the same output."""
-    program = options.spillway or _build()
+    program = options.spillway or build_spillway()
     if not program.is_file():
         raise RaceError(f"there is no Spillway program at {program}")
     ours = [Spillway(program), SyncedSpillway(program)]
@@ -86,7 +86,7 @@ def _race(options: argparse.Namespace) -> bool:
     return all(heat.sound for heat in heats)
 
 
-def _build() -> Path:
+def build_spillway() -> Path:
     log("building Spillway")
     run(CHECKOUT / "tools/build", cwd=CHECKOUT)
     return CHECKOUT / "build/spillway"
@@ -97,8 +97,8 @@ def _parser() -> argparse.ArgumentParser:
         description="Installs the peers, builds Spillway, races them and prints a Markdown table.",
         epilog="Exits with 1 if a contender fails or outputs differ; a missed target is no error.",
     )
-    _add_subset(parser, "--workloads", [workload.name for workload in WORKLOADS])
-    _add_subset(parser, "--peers", PEERS)
+    add_subset(parser, "--workloads", [workload.name for workload in WORKLOADS])
+    add_subset(parser, "--peers", PEERS)
     parser.add_argument(
         "--size",
         type=_size,
@@ -143,7 +143,7 @@ def add_work_dir(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_subset(parser: argparse.ArgumentParser, flag: str, known: Collection[str]) -> None:
+def add_subset(parser: argparse.ArgumentParser, flag: str, known: Collection[str]) -> None:
     def parse(text: str) -> list[str]:
         names = text.split(",")
         for name in names:
