@@ -257,8 +257,8 @@ TEST_F(FileSource, ARecordPastTheLimitIsNamed) {
 }
 
 TEST_F(FileSource, TextThatIsNotPlainIsRefused) {
-  for (const auto& [start, words] : std::map<std::string, std::string>{
-           {"\x1f\x8b\x08", "gzip"}, {"BZh91AY&SY", "bzip2"}, {"\xff\xfe", "UTF-16"}}) {
+  for (const auto& [start, words] :
+       std::map<std::string, std::string>{{"PK\x03\x04", "zip"}, {"\xff\xfe", "UTF-16"}}) {
     const std::string path = scratch_.Write("input", start + "rest\n");
     EXPECT_TRUE(Fails(ErrorCode::kBadInput, words, [&] { ReadAll(path); }));
   }
