@@ -54,6 +54,7 @@ class Framing {
 
   // `bytes` begins anywhere, at `offset` in its file. Returns the distance to the record that
   // follows the first delimiter to begin in `bytes`, or nothing if that takes more bytes to tell.
+  // It must be able to tell from kMaxDelimiterBytes, counted from where the delimiter begins.
   virtual std::optional<std::size_t> NextRecord(std::string_view /*bytes*/,
                                                 std::uint64_t /*offset*/) const {
     return std::nullopt;
