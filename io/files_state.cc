@@ -13,11 +13,11 @@ bool IsFaultOfFile(const Error& error) {
 
 }  // namespace
 
-std::shared_ptr<FilesState> NewFilesState() { return std::make_shared<FilesState>(); }
+SharedFilesState::SharedFilesState() : state(std::make_shared<FilesState>()) {}
 
 std::shared_ptr<KeptPipe> FilesState::Pipe(const Files& files, const ListedFile& listed,
                                            PipeStream::Mode mode) {
-  FilesState& state = *files.state_;
+  FilesState& state = *files.shared_.state;
   const std::scoped_lock lock(state.mutex_);
   const auto entry = state.pipes_.try_emplace({listed.device, listed.inode}).first;
   if (!entry->second) entry->second = std::make_shared<KeptPipe>();
@@ -28,8 +28,9 @@ std::shared_ptr<KeptPipe> FilesState::Pipe(const Files& files, const ListedFile&
 
 bool FilesState::PassesOver(const Files& files, const std::string& name, const Error& error) {
   if (!files.on_damaged || !IsFaultOfFile(error)) return false;
-  const std::scoped_lock lock(files.state_->mutex_);
-  if (files.state_->damaged_.insert(name).second) files.on_damaged(error);
+  FilesState& state = *files.shared_.state;
+  const std::scoped_lock lock(state.mutex_);
+  if (state.damaged_.insert(name).second) files.on_damaged(error);
   return true;
 }
 

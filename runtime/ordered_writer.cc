@@ -40,7 +40,7 @@ void OrderedWriter::Write(const Turn& turn, std::string_view name, ByteBuffer& b
     compressor_->Compress(bytes.view(), piece.bytes);
     bytes.Truncate(0);
   } else {
-    piece.bytes = std::move(bytes);
+    piece.bytes = std::exchange(bytes, {});
   }
 
   std::unique_lock lock(mutex_);

@@ -19,7 +19,16 @@ namespace spillway {
 namespace detail {
 
 class FilesState;
-std::shared_ptr<FilesState> NewFilesState();
+
+// It has no move, so that a Files which was moved from can be used again.
+struct SharedFilesState {
+  SharedFilesState();
+  SharedFilesState(const SharedFilesState&) = default;
+  SharedFilesState& operator=(const SharedFilesState&) = default;
+  ~SharedFilesState() = default;
+
+  std::shared_ptr<FilesState> state;
+};
 
 }  // namespace detail
 
@@ -44,14 +53,10 @@ struct Files {
   Files(const std::vector<Path>& list) : paths(list.begin(), list.end()) {}
   template <std::convertible_to<std::filesystem::path> Path>
   Files(const Path& path) : paths{std::filesystem::path(path).string()} {}
-  // There is no move, which would leave a Files without its state.
-  Files(const Files&) = default;
-  Files& operator=(const Files&) = default;
-  ~Files() = default;
 
  private:
   friend detail::FilesState;
-  std::shared_ptr<detail::FilesState> state_ = detail::NewFilesState();
+  detail::SharedFilesState shared_;
 };
 
 // The start of the first file that has more than NULs in it: at least `bytes`, unless it is whole.
