@@ -22,3 +22,15 @@ if(SPILLWAY_BUILD_MAIN)
   target_link_libraries(spillway PUBLIC spillway_engine PRIVATE fmt::fmt pugixml::pugixml)
   list(APPEND spillway_libraries spillway)
 endif()
+
+# The readers of logs, CSV and JSON lines.
+if(SPILLWAY_BUILD_RECORDS)
+  add_library(spillway_records STATIC $<TARGET_OBJECTS:spillway_record_formats>)
+  add_library(spillway::records ALIAS spillway_records)
+  spillway_configure(spillway_records)
+  set_target_properties(spillway_records PROPERTIES EXPORT_NAME records OUTPUT_NAME spillway-records)
+  target_include_directories(spillway_records PUBLIC
+                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/io/records/include>)
+  target_link_libraries(spillway_records PUBLIC spillway_engine PRIVATE fmt::fmt ${spillway_parsers})
+  list(APPEND spillway_libraries spillway_records)
+endif()

@@ -3,12 +3,15 @@
 include(CMakeDependentOption)
 
 option(SPILLWAY_BUILD_MAIN "Build spillway::Main, which needs CLI11, pugixml and nlohmann-json" ON)
+cmake_dependent_option(SPILLWAY_BUILD_RECORDS
+                       "Build the record readers, which need simdjson, PCRE2 and cctz" ON
+                       SPILLWAY_BUILD_MAIN OFF)
 cmake_dependent_option(SPILLWAY_BUILD_PROGRAMS "Build the spillway program" ${PROJECT_IS_TOP_LEVEL}
-                       SPILLWAY_BUILD_MAIN OFF)
+                       SPILLWAY_BUILD_RECORDS OFF)
 cmake_dependent_option(SPILLWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
-                       SPILLWAY_BUILD_MAIN OFF)
+                       SPILLWAY_BUILD_RECORDS OFF)
 cmake_dependent_option(SPILLWAY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL}
-                       SPILLWAY_BUILD_MAIN OFF)
+                       SPILLWAY_BUILD_RECORDS OFF)
 option(SPILLWAY_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SPILLWAY_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 set(SPILLWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

@@ -40,7 +40,7 @@ struct FileStart {
 // one framing.
 class Framing {
  public:
-  static constexpr std::size_t kMaxDelimiterBytes = 1024;
+  static constexpr std::size_t kMaxDelimiterBytes = 8192;
 
   virtual ~Framing() = default;
 

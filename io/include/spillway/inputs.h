@@ -109,8 +109,8 @@ struct FileInput {
 };
 
 template <class Format = LineFormat>
-FileInput<Format> Read(Files files, Format format = {}) {
-  return {std::move(files), std::move(format)};
+FileInput<Format> Read(const Files& files, Format format = {}) {
+  return {files, std::move(format)};
 }
 
 // An input with a mapper of its own, in place of the job's. Like Inputs, it refers to an argument

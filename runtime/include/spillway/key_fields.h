@@ -16,6 +16,11 @@ void AppendKeyField(ByteBuffer& key, const T& field) {
   key.SetEnd(detail::Encode<kForm>(key.Reserve(detail::EncodedBytes<kForm>(field)), field));
 }
 
+template <class T>
+void AppendKeyField(ByteBuffer& key, const T& field, bool descending) {
+  descending ? AppendKeyField(key, Descending<T>(field)) : AppendKeyField(key, field);
+}
+
 // Reads the fields back, with the types that they were appended as.
 class KeyFields {
  public:

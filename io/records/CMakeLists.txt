@@ -1,0 +1,35 @@
+# A library of its own, so that a user of the engine alone links none of these parsers.
+spillway_add_layer(spillway_record_formats
+  batch.cc
+  cell_text.cc
+  condition.cc
+  conversions.cc
+  decimal.cc
+  format_guess.cc
+  formats/access_log.cc
+  formats/json_lines.cc
+  formats/json_shapes.cc
+  formats/json_text.cc
+  formats/log_pattern.cc
+  formats/logfmt.cc
+  formats/positional.cc
+  formats/regex_format.cc
+  formats/request_line.cc
+  formats/syslog.cc
+  formats/table.cc
+  formats/table_header.cc
+  instant.cc
+  ledger.cc
+  let.cc
+  pass.cc
+  plan.cc
+  record_file.cc
+  record_reader.cc
+  regex.cc
+  row_cutter.cc
+  scanner.cc
+  syntax.cc
+  time_buckets.cc
+  time_parser.cc
+)
+target_link_libraries(spillway_record_formats PRIVATE spillway_io fmt::fmt ${spillway_parsers})

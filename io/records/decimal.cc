@@ -1,0 +1,229 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <limits>
+#include <string>
+
+#include <fmt/format.h>
+#include <spillway/decimal.h>
+#include <spillway/error.h>
+
+#include "text_tools.h"
+
+namespace spillway {
+namespace {
+
+__extension__ using Unsigned128 = unsigned __int128;
+
+constexpr int kMaxDigits = 35;
+constexpr int kMeanDigits = 15;
+constexpr Unsigned128 kMaxUnits = (Unsigned128{1} << 119) - 1;
+
+constexpr auto kPowers = [] {
+  std::array<Unsigned128, kMaxDigits + 2> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
+
+// A key's first byte is this, plus or minus the length of the whole part.
+constexpr int kKeyZero = 0x80;
+
+struct Spelling {
+  bool is_negative = false;
+  std::string_view whole, fraction;
+  std::int64_t exponent = 0;
+};
+
+bool TakeSign(std::string_view& text) {
+  const bool is_negative = text.starts_with('-');
+  if (is_negative || text.starts_with('+')) text.remove_prefix(1);
+  return is_negative;
+}
+
+std::optional<Spelling> Spell(std::string_view text) {
+  text = records::Trimmed(text);
+  Spelling number;
+  number.is_negative = TakeSign(text);
+  number.whole = records::TakeDigits(text);
+  if (records::Consume(text, ".")) number.fraction = records::TakeDigits(text);
+  if (number.whole.empty() && number.fraction.empty()) return std::nullopt;
+  if (records::Consume(text, "e") || records::Consume(text, "E")) {
+    const bool is_small = TakeSign(text);
+    const std::string_view digits = records::TakeDigits(text);
+    if (digits.empty()) return std::nullopt;
+    number.exponent = records::WholeNumber<int>(digits).value_or(std::numeric_limits<int>::max());
+    if (is_small) number.exponent = -number.exponent;
+  }
+  return text.empty() ? std::optional(number) : std::nullopt;
+}
+
+// Needs room for 40 digits.
+char* WriteDigits(char* to, Unsigned128 number) {
+  if (number >> 64 != 0) return fmt::format_to(to, "{}", number);
+  return std::to_chars(to, to + 20, static_cast<std::uint64_t>(number)).ptr;
+}
+
+// Writes the whole part's digits, if any, to `to`, and returns where the `scale` others begin.
+char* WriteScaled(char* to, Unsigned128 magnitude, int scale) {
+  char* const end = WriteDigits(to, magnitude);
+  const auto missing = scale - (end - to);
+  if (missing <= 0) return end - scale;
+  std::memmove(to + missing, to, static_cast<std::size_t>(end - to));
+  std::fill_n(to, missing, '0');
+  return to;
+}
+
+}  // namespace
+
+bool Decimal::LooksLikeOne(std::string_view text) { return Spell(text).has_value(); }
+
+std::optional<Decimal> Decimal::Parse(std::string_view text) {
+  std::optional<Spelling> number = Spell(text);
+  if (!number) return std::nullopt;
+  // Numbers of one column add fastest at one scale, so trailing zeros stay where there is room.
+  std::string_view& fraction = number->fraction;
+  while (number->whole.size() + fraction.size() > 18 && fraction.ends_with('0')) {
+    fraction.remove_suffix(1);
+  }
+  Magnitude units = 0;
+  for (const std::string_view digits : {number->whole, fraction}) {
+    for (const char digit : digits) {
+      units = units * 10 + static_cast<unsigned>(digit - '0');
+      if (units >= kPowers[kMaxDigits]) return std::nullopt;
+    }
+  }
+  std::int64_t scale = std::ssize(fraction) - number->exponent;
+  if (units == 0) scale = std::clamp<std::int64_t>(scale, 0, kMaxDigits);
+  for (; scale < 0; ++scale) {
+    if ((units *= 10) >= kPowers[kMaxDigits]) return std::nullopt;
+  }
+  if (scale > kMaxScale) return std::nullopt;
+  const auto wide = static_cast<Wide>(units);
+  return Decimal(Packed(number->is_negative ? -wide : wide, static_cast<int>(scale)));
+}
+
+Decimal Decimal::Trimmed() const {
+  Wide trimmed = units();
+  int places = scale();
+  for (; places > 0 && trimmed % 10 == 0; --places) trimmed /= 10;
+  return Decimal(Packed(trimmed, places));
+}
+
+std::optional<Decimal::Wide> Decimal::UnitsAt(int larger_scale) const {
+  const auto steps = static_cast<std::size_t>(larger_scale - scale());
+  if (units() == 0) return 0;
+  Magnitude product = 0;
+  if (steps >= kPowers.size() || __builtin_mul_overflow(magnitude(), kPowers[steps], &product) ||
+      product > kMaxUnits) {
+    return std::nullopt;
+  }
+  return units() * static_cast<Wide>(kPowers[steps]);
+}
+
+std::optional<std::int64_t> Decimal::Scaled(int wanted_scale) const {
+  if (is_null()) return std::nullopt;
+  const Decimal number = scale() > wanted_scale ? Trimmed() : *this;
+  if (number.scale() > wanted_scale) return std::nullopt;
+  const std::optional<Wide> scaled = number.UnitsAt(wanted_scale);
+  if (!scaled || *scaled != static_cast<std::int64_t>(*scaled)) return std::nullopt;
+  return static_cast<std::int64_t>(*scaled);
+}
+
+Decimal Decimal::AddAligned(Decimal a, Decimal b) {
+  for (int attempt = 0; attempt < 2; ++attempt, a = a.Trimmed(), b = b.Trimmed()) {
+    const int scale = std::max(a.scale(), b.scale());
+    const std::optional<Wide> left = a.UnitsAt(scale);
+    const std::optional<Wide> right = b.UnitsAt(scale);
+    if (!left || !right) continue;
+    const Wide sum = *left + *right;
+    if (static_cast<Magnitude>(sum < 0 ? -sum : sum) <= kMaxUnits) {
+      return Decimal(Packed(sum, scale));
+    }
+  }
+  throw Error(ErrorCode::kLimit,
+              fmt::format("a total overflows: it needs more than {} digits", kMaxDigits));
+}
+
+std::weak_ordering Decimal::CompareAligned(Decimal a, Decimal b) {
+  if (a.is_null() || b.is_null()) return b.is_null() <=> a.is_null();
+  const int scale = std::max(a.scale(), b.scale());
+  const std::optional<Wide> left = a.UnitsAt(scale);
+  const std::optional<Wide> right = b.UnitsAt(scale);
+  // One that cannot be aligned is the further from zero.
+  if (!left) return a.units() <=> 0;
+  if (!right) return 0 <=> b.units();
+  return *left <=> *right;
+}
+
+Decimal Decimal::DividedBy(std::uint64_t divisor) const {
+  if (is_null() || divisor == 0) return {};
+  const Decimal dividend = Trimmed();
+  Magnitude quotient = dividend.magnitude() / divisor;
+  Magnitude remainder = dividend.magnitude() % divisor;
+  int places = dividend.scale();
+  for (; remainder != 0 && quotient < kPowers[kMeanDigits - 1] && places < kMaxScale; ++places) {
+    quotient = quotient * 10 + remainder * 10 / divisor;
+    remainder = remainder * 10 % divisor;
+  }
+  const auto rounded = static_cast<Wide>(quotient + (2 * remainder >= divisor ? 1 : 0));
+  return Decimal(Packed(high_ < 0 ? -rounded : rounded, places));
+}
+
+void Decimal::AppendText(ByteBuffer& out) const {
+  if (is_null()) return;
+  char* to = out.Reserve(kMaxTextBytes);
+  if (high_ < 0) *to++ = '-';
+  if (scale() == 0) return out.SetEnd(WriteDigits(to, magnitude()));
+
+  std::array<char, kMaxTextBytes> digits;
+  const char* const point = WriteScaled(digits.data(), magnitude(), scale());
+  std::string_view fraction(point, static_cast<std::size_t>(scale()));
+  while (fraction.ends_with('0')) fraction.remove_suffix(1);
+  to = detail::Copy(to, point == digits.data() ? "0" : std::string_view(digits.data(), point));
+  out.SetEnd(fraction.empty() ? to : detail::Copy(detail::Store(to, '.'), fraction));
+}
+
+// The length of the whole part, its bytes, the digits after the point, and a zero.
+void Decimal::AppendKey(ByteBuffer& out, bool descending) const {
+  if (is_null()) return out.Append(descending ? '\xFF' : '\0');
+  char* const begin = out.Reserve(kMaxTextBytes);
+  Magnitude whole = magnitude();
+  std::array<char, kMaxTextBytes> digits;
+  std::string_view fraction;
+  if (scale() != 0) {
+    fraction = {WriteScaled(digits.data(), whole, scale()), static_cast<std::size_t>(scale())};
+    while (fraction.ends_with('0')) fraction.remove_suffix(1);
+    const auto places = static_cast<std::size_t>(scale());
+    whole = places < kPowers.size() ? whole / kPowers[places] : 0;
+  }
+  char* to = begin + 1;
+  for (Magnitude rest = whole; rest != 0; rest >>= 8) ++to;
+  *begin = static_cast<char>(kKeyZero + (to - begin - 1));
+  for (char* byte = to; whole != 0; whole >>= 8) *--byte = static_cast<char>(whole);
+  to = detail::Store(detail::Copy(to, fraction), '\0');
+  if ((high_ < 0) != descending) {
+    std::transform(begin, to, begin, [](char byte) { return static_cast<char>(~byte); });
+  }
+  out.SetEnd(to);
+}
+
+Decimal Decimal::TakeKey(std::string_view& key) {
+  const unsigned flip = static_cast<unsigned char>(key[0]) < kKeyZero ? 0xFF : 0;
+  const auto take = [&] {
+    const unsigned byte = static_cast<unsigned char>(key[0]) ^ flip;
+    key.remove_prefix(1);
+    return byte;
+  };
+  const unsigned head = take();
+  if (head == 0xFF) return {};
+  Wide units = 0;
+  for (unsigned left = head - kKeyZero; left != 0; --left) units = units << 8 | take();
+  int scale = 0;
+  for (unsigned digit = take(); digit != 0; digit = take(), ++scale) {
+    units = units * 10 + (digit - '0');
+  }
+  return Decimal(Packed(flip != 0 ? -units : units, scale));
+}
+
+}  // namespace spillway

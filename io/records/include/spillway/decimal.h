@@ -1,0 +1,91 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include <spillway/byte_buffer.h>
+#include <spillway/types.h>
+
+namespace spillway {
+
+// An exact decimal number of up to 35 digits, or null. It can be a job's value; for a key, use
+// AppendKey. Arithmetic skips nulls, and throws Error(kLimit) rather than round.
+class Decimal {
+ public:
+  static constexpr int kMaxScale = 99;  // Digits after the point.
+  static constexpr std::size_t kMaxTextBytes = 160;
+
+  Decimal() = default;  // Null.
+  // `units` divided by 10 to the power of `scale`.
+  explicit Decimal(std::int64_t units, int scale = 0) : Decimal(Packed(units, scale)) {}
+
+  // Like 12, -0.5, +.5 or 1.5e3, with any spaces around it. Nothing if it is not, or is too long.
+  static std::optional<Decimal> Parse(std::string_view text);
+  // Whether Parse fails at most because the number is too long.
+  static bool LooksLikeOne(std::string_view text);
+
+  bool is_null() const { return scale() == kNullScale; }
+  // This times 10 to the power of `scale`, if that is a whole number that fits.
+  std::optional<std::int64_t> Scaled(int scale) const;
+
+  Decimal& operator+=(Decimal other) {
+    Wide sum = 0;
+    // Two nulls add up to null.
+    if (scale() == other.scale() &&
+        !__builtin_add_overflow(bits(), other.bits() - other.scale(), &sum)) [[likely]] {
+      return *this = Decimal(Bits{sum});
+    }
+    if (other.is_null()) return *this;
+    return *this = is_null() ? other : AddAligned(*this, other);
+  }
+  friend Decimal operator+(Decimal a, Decimal b) { return a += b; }
+
+  // Rounded half away from zero, to 15 digits or to the dividend's last place if that is further.
+  Decimal DividedBy(std::uint64_t divisor) const;
+
+  // Null is less than any number.
+  friend std::weak_ordering operator<=>(Decimal a, Decimal b) {
+    return a.scale() == b.scale() ? a.bits() <=> b.bits() : CompareAligned(a, b);
+  }
+  friend bool operator==(Decimal a, Decimal b) { return std::is_eq(a <=> b); }
+
+  // Without an exponent or trailing zeros. Null is empty.
+  void AppendText(ByteBuffer& out) const;
+  // Bytes that sort as the numbers do, or in reverse, and that anything may follow.
+  void AppendKey(ByteBuffer& out, bool descending = false) const;
+  // Takes an ascending key from the front of `key`.
+  static Decimal TakeKey(std::string_view& key);
+
+  SPILLWAY_FIELDS(low_, high_)
+
+ private:
+  __extension__ using Wide = __int128;
+  __extension__ using Magnitude = unsigned __int128;
+  struct Bits {
+    Wide value;  // The units times 256, plus the scale.
+  };
+  static constexpr int kNullScale = 255;
+
+  explicit Decimal(Bits bits)
+      : low_(static_cast<std::uint64_t>(bits.value)),
+        high_(static_cast<std::int64_t>(bits.value >> 64)) {}
+  static Bits Packed(Wide units, int scale) { return {units * 256 + scale}; }
+
+  Wide bits() const { return Wide{high_} << 64 | low_; }
+  Wide units() const { return bits() >> 8; }
+  Magnitude magnitude() const { return static_cast<Magnitude>(high_ < 0 ? -units() : units()); }
+  int scale() const { return static_cast<int>(low_ & 0xFF); }
+
+  Decimal Trimmed() const;
+  std::optional<Wide> UnitsAt(int scale) const;
+  static Decimal AddAligned(Decimal a, Decimal b);
+  static std::weak_ordering CompareAligned(Decimal a, Decimal b);
+
+  std::uint64_t low_ = kNullScale;
+  std::int64_t high_ = 0;
+};
+
+}  // namespace spillway

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <spillway/records.h>
+#include <spillway/scratch_file.h>
+
+#include "record_file.h"
+
+namespace spillway::records {
+
+// Accounts for every record. Blocks are read in any order, so a reject knows only its line within
+// its block until all have been counted. A block that is read again replaces its entries. Any
+// thread may use this.
+class Ledger {
+ public:
+  static constexpr std::size_t kShownRejects = 5;
+
+  struct BlockId {
+    std::uint64_t file_number, offset;
+    auto operator<=>(const BlockId&) const = default;
+  };
+
+  // `rejects` may be null.
+  Ledger(SinkPtr rejects, const std::string& temp_dir);
+
+  // If not, only the first kShownRejects of a block are needed, and not their text.
+  bool keeps_rejects() const { return rejects_ != nullptr; }
+
+  static void AppendReject(ByteBuffer& entries, std::uint64_t line_in_block,
+                           std::string_view reason, std::string_view text);
+  // `sequence` numbers a block's calls.
+  void AddRejects(BlockId block, std::size_t sequence, std::string_view entries);
+  void AddFatal(BlockId block, std::uint64_t line_in_block, std::string reason);
+  void AddBlock(const RecordFile& file, std::uint64_t offset, std::uint64_t line_ends,
+                const RecordCounts& counts);
+
+  // Writes out the rejects. Throws Error for the first fatal one.
+  RecordCounts Close();
+
+ private:
+  struct Tally {
+    std::uint64_t line_ends, used, filtered, blank, rejected;
+    std::uint64_t first_line = 0;
+  };
+  struct File {
+    std::string name;
+    std::uint64_t header_lines;
+  };
+  struct Piece {
+    std::string entries;  // Unless they are in the scratch file.
+    std::uint64_t offset = 0;
+    std::size_t bytes = 0;
+  };
+  struct Fatal {
+    BlockId block;
+    std::uint64_t line_in_block;
+    std::string reason;
+  };
+
+  std::string Describe(BlockId block, std::uint64_t line_in_block, std::string_view reason) const;
+
+  SinkPtr rejects_;
+  ScratchFile scratch_;
+  std::mutex mutex_;
+  std::map<std::uint64_t, File> files_;
+  std::map<BlockId, Tally> blocks_;
+  std::map<std::pair<BlockId, std::size_t>, Piece> pieces_;
+  std::optional<Fatal> fatal_;
+};
+
+}  // namespace spillway::records

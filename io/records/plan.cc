@@ -1,0 +1,325 @@
+#include "plan.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "conversions.h"
+#include "format_guess.h"
+#include "text_tools.h"
+
+namespace spillway::records {
+namespace {
+
+constexpr std::size_t kMaxConditionsAndLets = 1000;
+
+// "time/1h" as its two parts; without a width, the second is empty.
+std::pair<std::string_view, std::string_view> SplitBucket(std::string_view name) {
+  const std::size_t slash = name.rfind('/');
+  if (slash == name.npos || !TimeBuckets::IsWidth(name.substr(slash + 1))) return {name, {}};
+  return {name.substr(0, slash), name.substr(slash + 1)};
+}
+
+}  // namespace
+
+Plan::Plan(Files files, RecordOptions options)
+    : files_(std::move(files)), options_(std::move(options)), zone_(options_.tz) {
+  if (options_.let.size() + options_.where.size() > kMaxConditionsAndLets) {
+    ThrowUsage("there may be at most {} of --let and --where", kMaxConditionsAndLets);
+  }
+  for (const std::string& text : options_.let) lets_.emplace_back(text);
+  sample_ = SampleStart(files_, Framing::kStartBytes);
+  // A header or a record may be longer than that.
+  constexpr std::size_t kMaxSampleBytes = 8 << 20;
+  while (!sample_.is_whole && !sample_.bytes.empty() && sample_.bytes.size() < kMaxSampleBytes &&
+         std::ranges::count(sample_.bytes, '\n') + std::ranges::count(sample_.bytes, '\r') < 4) {
+    sample_ = SampleStart(files_, 4 * sample_.bytes.size());
+  }
+  if (options_.format.empty()) options_.format = UnmistakableFormat(sample_);
+  recipe_.syntax = MakeSyntax(options_, sample_);
+  if (!options_.record_start.empty()) {
+    recipe_.record_start = std::make_shared<Regex>(options_.record_start);
+  }
+  SampleNames();
+  DeclareTime();
+
+  // A mistake in a stage that nothing uses is still one.
+  for (std::size_t index = 0; index < lets_.size(); ++index) {
+    const std::string_view source = SplitBucket(lets_[index].source()).first;
+    if (!FindLet(source, index) && !syntax().Find(source) && !IsDeclaredTime(source, index) &&
+        source != "_line" && source != "_file") {
+      ThrowNoField("the input", source, input_names_);
+    }
+  }
+  for (const RecordOptions::KeyedLookup& keyed : options_.lookups) {
+    if (!Has(keyed.key) && !syntax().Find(keyed.key)) ThrowNoField("the input", keyed.key, Names());
+  }
+  AddConditions();
+}
+
+void Plan::SampleNames() {
+  input_names_ = syntax().Names();
+  if (!syntax().records_name_fields()) return;
+  Recipe recipe = recipe_;
+  recipe.wanted = {{std::string(kFieldNames), {recipe.columns.texts++}}};
+  std::set<std::string, std::less<>> known;
+  Pass(recipe, {}, {}).ScanStart(sample_, [&](const Rows& rows) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (std::string_view names = rows[row][TextField()]; !names.empty();) {
+        const auto [name, is_new] = known.emplace(TakeUntil(names, '\0'));
+        if (is_new) input_names_.push_back(*name);
+      }
+    }
+  });
+}
+
+void Plan::AddNames(std::span<const std::string> names) {
+  std::set<std::string> known(input_names_.begin(), input_names_.end());
+  for (const std::string& name : names) {
+    if (known.insert(name).second) input_names_.push_back(name);
+  }
+}
+
+void Plan::DeclareTime() {
+  const std::string declared = options_.time.empty() ? syntax().time() : options_.time;
+  std::string_view pattern = declared;
+  time_name_ = Has(declared) ? std::exchange(pattern, {}) : TakeUntil(pattern, ':');
+  time_pattern_ = pattern;
+  if (has_time() && !Has(time_name_) && !syntax().Find(time_name_)) {
+    ThrowNoField("the input", time_name_, Names());
+  }
+}
+
+std::string Plan::DefaultTimeName() const {
+  if (has_time()) return time_name_;
+  const std::vector<std::string> names = Names();
+  std::vector<std::string> likely;
+  for (const std::string_view usual :
+       {"time", "timestamp", "@timestamp", "ts", "datetime", "date"}) {
+    if (const auto place = FindName(names, usual)) likely.push_back(names[*place]);
+  }
+  if (likely.size() == 1) return likely.front();
+  if (sample_.bytes.empty() && syntax().Find("time")) return "time";
+  ThrowUsage("say which field is the time with --time FIELD; the input has {}",
+             fmt::join(names, ", "));
+}
+
+void Plan::AddConditions() {
+  std::vector<Condition> conditions;
+  for (const std::string& text : options_.where) {
+    Condition& condition = conditions.emplace_back(Condition::Parse(text));
+    if (!condition.is_pattern() && condition.value == "-" && syntax().dash_is_null()) {
+      condition.value.clear();
+    }
+  }
+  if (!options_.since.empty()) {
+    conditions.push_back({DefaultTimeName(), Relation::kAtLeast, options_.since, true});
+  }
+  if (!options_.until.empty()) {
+    conditions.push_back({DefaultTimeName(), Relation::kLess, options_.until, true});
+  }
+  for (Condition& condition : conditions) {
+    condition.is_of_time |= IsTime(condition.field) && !condition.is_pattern();
+  }
+  // Tests of text come first and spare the rest some values to judge. Within each kind all values
+  // are read before any is tested, so the order of the flags does not decide what is rejected.
+  for (const bool judges_values : {false, true}) {
+    std::vector<Stage> tests;
+    for (const Condition& condition : conditions) {
+      if ((condition.is_of_time || condition.is_ordering()) == judges_values) {
+        tests.push_back(TestFor(condition));
+      }
+    }
+    recipe_.stages.insert(recipe_.stages.end(), tests.begin(), tests.end());
+  }
+}
+
+Stage Plan::TestFor(const Condition& condition) {
+  if (condition.is_of_time) {
+    return condition.Test(Time(condition.field), ReadTime(condition.field, condition.value));
+  }
+  const std::optional<Decimal> number = Decimal::Parse(condition.value);
+  if (condition.is_ordering() && number) return condition.Test(Number(condition.field), *number);
+  return condition.Test(Text(condition.field));
+}
+
+Instant Plan::ReadTime(std::string_view field, std::string_view text) const {
+  if (text.empty()) return kNoTime;
+  for (const std::string& pattern : {std::string(), time_pattern_}) {
+    const Instant time = TimeParser(zone_, pattern).Parse(text, sample_.modified_seconds);
+    if (time != kNoTime) return time;
+  }
+  ThrowUsage(
+      "{} is compared with {}, which is not a time such as 2026-09-01 or 2026-09-01T10:00:00Z",
+      field, Excerpt(text));
+}
+
+template <class Field, class Make>
+Field Plan::Column(std::size_t ColumnCounts::* count, const std::string& description, Make make) {
+  if (const auto known = columns_.find(description); known != columns_.end())
+    return {known->second};
+  const Field field{(recipe_.columns.*count)++};
+  if (Stage stage = make(field)) recipe_.stages.push_back(std::move(stage));
+  columns_.emplace(description, field.column);
+  return field;
+}
+
+std::optional<std::size_t> Plan::FindLet(std::string_view name, std::size_t lets) const {
+  while (lets-- > 0) {
+    if (lets_[lets].name() == name) return lets;
+  }
+  return std::nullopt;
+}
+
+bool Plan::InputHas(std::string_view name) const {
+  if (syntax().records_name_fields()) return std::ranges::count(input_names_, name) != 0;
+  return !input_names_.empty() && syntax().Find(name).has_value();
+}
+
+bool Plan::Has(std::string_view name) const {
+  return InputHas(name) || FindName(Names(), name) || name == "_line" || name == "_file";
+}
+
+std::vector<std::string> Plan::Names() const {
+  std::vector<std::string> names = input_names_;
+  for (const Let& let : lets_) {
+    if (std::ranges::count(names, let.name()) == 0) names.push_back(let.name());
+  }
+  for (const RecordOptions::KeyedLookup& keyed : options_.lookups) {
+    for (const std::string& name : keyed.lookup->Names()) {
+      names.push_back(FindName(names, name) ? "lookup." + name : name);
+    }
+  }
+  return names;
+}
+
+TextField Plan::Parsed(std::string_view name) {
+  if (name == "_line") return Column<TextField>(&ColumnCounts::texts, "line", CopyLines);
+  if (name == "_file") return Column<TextField>(&ColumnCounts::texts, "file", CopyFileName);
+  const std::optional<std::string> found = syntax().Find(name);
+  if (!found) ThrowNoField("the input", name, Names());
+  return Column<TextField>(&ColumnCounts::texts, "parsed " + *found, [&](TextField column) {
+    recipe_.wanted.push_back({*found, column});
+    return Stage();
+  });
+}
+
+// A name that the input has too is the input's, unless it is written lookup.NAME.
+std::optional<TextField> Plan::LookedUp(std::string_view name) {
+  if (InputHas(name)) return std::nullopt;
+  Consume(name, "lookup.");
+  for (std::size_t index = 0; index < options_.lookups.size(); ++index) {
+    const auto [key, lookup] = options_.lookups[index];
+    const std::vector<std::string> names = lookup->Names();
+    const std::optional<std::size_t> place = FindName(names, name);
+    if (!place || name == key) continue;
+    const TextField keys = Text(key);
+    return Column<TextField>(
+        &ColumnCounts::texts, fmt::format("lookup {} {}", index, *place),
+        [&](TextField to) { return LookUp(keys, to, lookup, lookup->Use(names[*place])); });
+  }
+  return std::nullopt;
+}
+
+TextField Plan::Written(std::string_view name, std::size_t lets) {
+  if (const std::optional<std::size_t> index = FindLet(name, lets)) {
+    const Let& let = lets_[*index];
+    const TextField from = Text(let.source(), *index);
+    return Column<TextField>(&ColumnCounts::texts, fmt::format("let {}", *index),
+                             [&](TextField to) { return let.MakeStage(from, to); });
+  }
+  if (lets == lets_.size() && lookup_depth_ < options_.lookups.size()) {
+    ++lookup_depth_;
+    const std::optional<TextField> found = LookedUp(name);
+    --lookup_depth_;
+    if (found) return *found;
+  }
+  return Parsed(name);
+}
+
+// "time" also stands for a time field of another name.
+bool Plan::IsDeclaredTime(std::string_view name, std::size_t lets) const {
+  if (!has_time()) return false;
+  const std::optional<std::size_t> time_let = FindLet(time_name_, lets_.size());
+  if (const std::optional<std::size_t> let = FindLet(name, lets)) return let == time_let;
+  if (name == "time" && !InputHas(name)) return !time_let || *time_let < lets;
+  return !time_let && (name == time_name_ ||
+                       (InputHas(name) && syntax().Find(name) == syntax().Find(time_name_)));
+}
+
+bool Plan::IsTime(std::string_view name) const {
+  return IsDeclaredTime(name, lets_.size()) || (!Has(name) && !SplitBucket(name).second.empty());
+}
+
+TextField Plan::Text(std::string_view name) { return Text(name, lets_.size()); }
+
+TextField Plan::Text(std::string_view name, std::size_t lets) {
+  if (!IsDeclaredTime(name, lets) && (Has(name) || SplitBucket(name).second.empty())) {
+    return Written(name, lets);
+  }
+  const TimeField from = Time(name, lets);
+  return Column<TextField>(&ColumnCounts::texts, fmt::format("text of {}", from.column),
+                           [&](TextField to) { return WriteTimes(from, to, zone_); });
+}
+
+NumberField Plan::Number(std::string_view name) {
+  const TextField from = Written(name, lets_.size());
+  return Column<NumberField>(
+      &ColumnCounts::numbers, fmt::format("number in {}", from.column),
+      [&](NumberField to) { return ReadNumbers(std::string(name), from, to); });
+}
+
+TimeField Plan::Time(std::string_view name) { return Time(name, lets_.size()); }
+
+TimeField Plan::Time(std::string_view name, std::size_t lets) {
+  if (const auto [field, width] = SplitBucket(name); !width.empty() && !Has(name)) {
+    const TimeField from = Time(field, lets);
+    return Column<TimeField>(&ColumnCounts::times, fmt::format("{} of {}", width, from.column),
+                             [&](TimeField to) { return BucketTimes(from, to, {zone_, width}); });
+  }
+  const bool is_default =
+      name.empty() || IsDeclaredTime(name, lets) || (name == "time" && !Has(name));
+  const std::string field = is_default ? DefaultTimeName() : std::string(name);
+  const TextField from = Written(field, lets);
+  return Column<TimeField>(
+      &ColumnCounts::times, fmt::format("time in {}", from.column), [&](TimeField to) {
+        return ReadTimes(field, from, to, {zone_, is_default ? time_pattern_ : ""});
+      });
+}
+
+TimeField Plan::RequiredTime(std::string_view name) {
+  const TimeField field = Time(name);
+  recipe_.stages.push_back(RequireTimes(name.empty() ? "the time" : std::string(name), field));
+  return field;
+}
+
+std::string Plan::RequireOneHeader() {
+  FileStart start = sample_;
+  start.is_whole = true;
+  const FramingPtr file = Pass({.syntax = recipe_.syntax}, {}, {}).ForFile(start);
+  const FileLayout& layout = static_cast<const RecordFile&>(*file).layout;
+  if (!layout.names.empty()) recipe_.only_layout = layout;
+  return layout.header_line;
+}
+
+std::shared_ptr<Pass> Plan::MakePass() const {
+  // Where the sample is all there is, a mistyped name is caught before any output.
+  const FilesSummary summary = sample_.is_whole ? Summarize(files_) : FilesSummary();
+  if (summary.count == 1) {
+    Recipe parse_only = recipe_;
+    parse_only.stages.clear();
+    Pass trial(std::move(parse_only), {}, Names());
+    trial.ScanStart(sample_, [](const Rows&) {});
+    trial.CheckFieldsWereSeen();
+  }
+  return std::make_shared<Pass>(recipe_, options_, Names());
+}
+
+RecordCounts Plan::Preview(const VisitRows& visit) const {
+  return Pass(recipe_, {}, {}).ScanStart(sample_, visit);
+}
+
+}  // namespace spillway::records
