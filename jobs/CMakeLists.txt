@@ -1,4 +1,10 @@
 add_library(spillway_jobs STATIC
+  agg.cc
+  agg/agg_plan.cc
+  agg/ranked_groups.cc
+  agg/series_groups.cc
+  agg/total_groups.cc
+  agg/totals.cc
   examples/clean_log.cc
   examples/examples.cc
   examples/fields.cc
@@ -12,14 +18,32 @@ add_library(spillway_jobs STATIC
   examples/teragen.cc
   examples/terasort.cc
   examples/teravalidate.cc
+  filter.cc
+  join.cc
+  join/join_plan.cc
+  join/map_side_join.cc
+  join/reduce_side_join.cc
+  peek.cc
+  records/field_names.cc
+  records/file_lookup.cc
+  records/group_key.cc
+  records/record_command.cc
+  records/record_flags.cc
+  records/row_table.cc
+  records/row_writer.cc
+  records/selection.cc
+  records/terminal_sinks.cc
+  sessions.cc
   sort.cc
   sort/key_definition.cc
   sort/line_order.cc
   sort/line_sort.cc
   sort/order_check.cc
   sort/ordered_number.cc
+  sort/record_sort.cc
   wordcount.cc
 )
 spillway_configure(spillway_jobs)
 target_include_directories(spillway_jobs PUBLIC .)
-target_link_libraries(spillway_jobs PUBLIC spillway::spillway)
+target_link_libraries(spillway_jobs PUBLIC spillway::spillway spillway::records PRIVATE fmt::fmt)
+target_include_directories(spillway_jobs SYSTEM PRIVATE ${spillway_headers_INCLUDE_DIRS})

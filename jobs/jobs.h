@@ -12,6 +12,11 @@ struct BundledJob {
   int (*main)(int argc, char** argv);
 };
 
+int AggMain(int argc, char** argv);
+int FilterMain(int argc, char** argv);
+int JoinMain(int argc, char** argv);
+int SessionsMain(int argc, char** argv);
+int PeekMain(int argc, char** argv);
 int WordCountMain(int argc, char** argv);
 int SortMain(int argc, char** argv);
 

@@ -39,9 +39,9 @@ Stats Join(const Command& command, const Files& product_files) {
 }  // namespace
 
 int MapJoinMain(int argc, char** argv) {
-  return JoinMain("map-join",
-                  "Joins orders to products, which must fit in memory. Rows come in input order.",
-                  Join, argc, argv);
+  return JoinExampleMain(
+      "map-join", "Joins orders to products, which must fit in memory. Rows come in input order.",
+      Join, argc, argv);
 }
 
 }  // namespace spillway::jobs

@@ -24,8 +24,8 @@ std::optional<Product> ParseProduct(std::string_view line) {
 
 void CountUnknownProduct(Context& context) { ++context.Counter("Join", "UNKNOWN_PRODUCTS"); }
 
-int JoinMain(std::string_view example, std::string_view method,
-             Stats (*join)(const Command&, const Files&), int argc, char** argv) {
+int JoinExampleMain(std::string_view example, std::string_view method,
+                    Stats (*join)(const Command&, const Files&), int argc, char** argv) {
   const std::string name = "spillway example " + std::string(example);
   std::string products;
   const Program program{

@@ -34,7 +34,8 @@ struct Purchase {
 void CountUnknownProduct(Context& context);
 
 // Main for a join. The command's input is the orders.
-int JoinMain(std::string_view example, std::string_view method,
-             Stats (*join)(const Command& command, const Files& products), int argc, char** argv);
+int JoinExampleMain(std::string_view example, std::string_view method,
+                    Stats (*join)(const Command& command, const Files& products), int argc,
+                    char** argv);
 
 }  // namespace spillway::jobs

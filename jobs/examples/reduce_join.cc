@@ -52,9 +52,9 @@ Stats Join(const Command& command, const Files& products) {
 }  // namespace
 
 int ReduceJoinMain(int argc, char** argv) {
-  return JoinMain("reduce-join",
-                  "Joins orders to products by sorting both. Rows come by product id.", Join, argc,
-                  argv);
+  return JoinExampleMain("reduce-join",
+                         "Joins orders to products by sorting both. Rows come by product id.", Join,
+                         argc, argv);
 }
 
 }  // namespace spillway::jobs

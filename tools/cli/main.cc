@@ -58,8 +58,13 @@ int ExampleMain(int argc, char** argv) {
 }
 
 constexpr auto kCommands = std::to_array<BundledJob>({
+    {"agg", "Count, sum and rank records by their fields", spillway::jobs::AggMain},
+    {"filter", "Print the records that meet conditions", spillway::jobs::FilterMain},
+    {"join", "Pair the rows of two inputs by a key", spillway::jobs::JoinMain},
+    {"sessions", "Find each visitor's sessions", spillway::jobs::SessionsMain},
+    {"peek", "Show a file's format, fields and first records", spillway::jobs::PeekMain},
     {"wordcount", "Count each word", spillway::jobs::WordCountMain},
-    {"sort", "Sort lines by their bytes", spillway::jobs::SortMain},
+    {"sort", "Sort lines, or records by field or time", spillway::jobs::SortMain},
     {"example", "Run one of the library's example jobs", ExampleMain},
 });
 

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <spillway/run.h>
+
+#include "agg_plan.h"
+#include "records/record_command.h"
+
+namespace spillway::jobs {
+
+struct GroupFormat {
+  std::string header() const { return writer.header(); }
+
+  void operator()(std::string_view key, std::string_view value, ByteBuffer& out) const {
+    CellList& cells = CellList::Fresh(writer.width());
+    KeyFields fields(key);
+    plan.AddCells(fields, value, cells);
+    writer.Append(cells.cells(), out);
+  }
+
+  const AggPlan& plan;
+  RowWriter writer;
+};
+
+using KeyAndValue = std::pair<std::string_view, std::string_view>;
+using BytesEmitter = Emitter<std::string_view, std::string_view>;
+
+// The next job reads the output as one sorted sequence, however many reducers the last one has.
+struct OnePartition {
+  template <class Key>
+  int operator()(const Key&, int) const {
+    return 0;
+  }
+};
+
+// A job, not yet run, whose output is finished groups. It can be printed, or feed another.
+struct Groups {
+  template <class J, class Input>
+  Groups(const J& job, const Input& input)
+      : print([job, input](RecordCommand& command, const GroupFormat& format) {
+          return command.Run(job, input, format);
+        }),
+        output(OutputOf(job.PartitionBy(OnePartition()), Input(input))) {}
+
+  std::function<Stats(RecordCommand&, const GroupFormat&)> print;
+  JobOutput<std::string_view, std::string_view> output;
+};
+
+// Each of these refers to the plan.
+Groups TotalGroups(const AggPlan& plan, RecordReader& reader);
+Groups SeriesGroups(const AggPlan& plan, RecordReader& reader);
+
+struct Ranking {
+  std::size_t column = 0;
+  bool descending = false;
+  // Keep only so many, for each value of the key's field `per`.
+  std::optional<std::uint64_t> top = {};
+  std::optional<std::size_t> per = {};
+};
+// Ties stay in the order that they have in `groups`.
+Groups RankedGroups(const AggPlan& plan, const Groups& groups, Ranking ranking);
+
+// The reader's batches. Without a key there is one group even if there are no records, and an empty
+// batch stands for it.
+inline auto BatchesFor(const AggPlan& plan, RecordReader& reader) {
+  return Inputs(reader.batches(), std::vector<Rows>(plan.key().size() == 0 ? 1 : 0));
+}
+
+}  // namespace spillway::jobs

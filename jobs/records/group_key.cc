@@ -1,0 +1,83 @@
+#include "group_key.h"
+
+#include <algorithm>
+
+namespace spillway::jobs {
+
+GroupKey::GroupKey(RecordReader& reader, std::span<const std::string> names, Form form)
+    : zone_(reader.zone()) {
+  for (const std::string& name : names) {
+    if (form != Form::kText && reader.IsTime(name)) {
+      // A bucket's column is named after its field.
+      fields_.push_back({.name = reader.Has(name) ? name : name.substr(0, name.rfind('/')),
+                         .time = reader.Time(name)});
+    } else {
+      fields_.push_back({.name = name,
+                         .text = reader.Text(name),
+                         .is_open = form != Form::kClosed && &name == &names.back()});
+    }
+  }
+  is_one_text_ = fields_.size() == 1 && fields_[0].is_open;
+}
+
+std::vector<OutputColumn> GroupKey::columns() const {
+  std::vector<OutputColumn> columns;
+  columns.reserve(fields_.size());
+  for (const Field& field : fields_) columns.push_back({field.name});
+  return columns;
+}
+
+void GroupKey::Append(Row row, ByteBuffer& key) const {
+  for (const Field& field : fields_) {
+    if (field.time) {
+      AppendKeyField(key, row[*field.time]);
+    } else if (field.is_open) {
+      key.Append(row[field.text]);
+    } else {
+      AppendKeyField(key, row[field.text]);
+    }
+  }
+}
+
+bool GroupKey::HasNull(Row row) const {
+  return std::ranges::any_of(fields_, [&](const Field& field) {
+    return field.time ? row[*field.time] == kNoTime : row[field.text].empty();
+  });
+}
+
+template <class Visit>
+void GroupKey::TakeFields(KeyFields& key, Visit visit) const {
+  for (const Field& field : fields_) {
+    if (field.time) {
+      visit(key.Take<Instant>());
+    } else {
+      visit(field.is_open ? key.rest() : key.Take<std::string_view>());
+    }
+  }
+}
+
+void GroupKey::AddCells(KeyFields& key, CellList& cells) const {
+  TakeFields(key, [&]<class Value>(Value value) {
+    if constexpr (std::same_as<Value, Instant>) {
+      cells.Add(value, zone_);
+    } else {
+      cells.Add(value);
+    }
+  });
+}
+
+std::size_t GroupKey::Length(std::string_view bytes) const {
+  KeyFields key(bytes);
+  TakeFields(key, [](auto) {});
+  return bytes.size() - key.rest().size();
+}
+
+void GroupKey::CopyField(std::string_view key, std::size_t index, bool descending,
+                         ByteBuffer& to) const {
+  KeyFields fields(key);
+  TakeFields(fields, [&, at = std::size_t{0}](auto value) mutable {
+    if (at++ == index) AppendKeyField(to, value, descending);
+  });
+}
+
+}  // namespace spillway::jobs
