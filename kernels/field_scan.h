@@ -40,20 +40,27 @@ void CutRows(std::string_view text, std::size_t until, Dialect dialect, RowScan&
 
 // The literal text that ends a field of a log line.
 struct FieldEnd {
-  std::uint64_t word = 0;  // Its first bytes, up to eight,
-  std::uint64_t mask = 0;  // and which of the eight those are.
+  static constexpr std::size_t kWordBytes = 7;
+  static constexpr std::size_t kMaxSkippedBytes = 64;
+  static constexpr std::size_t kMaxEarlierFields = 3;
+
+  std::uint64_t word = 0;  // Its first kWordBytes,
+  std::uint64_t mask = 0;  // and which of the word's bytes those are.
   std::uint32_t bytes = 0;
-  std::uint32_t skipped_bytes = 0;  // From the place given to the field's start.
+  std::uint32_t skipped_bytes = 0;  // From the place given to the first field's start.
+  // So many short fields come first, each ended by the literal's first byte alone.
+  std::uint32_t earlier_fields = 0;
   char doubtful_after = 0;
-  bool is_far = false;  // Fields are usually longer than 32 bytes.
+  bool is_far = false;  // Looks 128 bytes ahead rather than 64. Not with earlier fields.
 };
 
-// In each of the padded lines, finds the next byte that could begin the literal. Lists in
-// `doubtful` the lines where the word is not there, or follows `doubtful_after`, and returns their
-// number. A byte before `text` must be readable.
+// In each of the padded lines, finds the next byte that could begin the literal, after one for each
+// earlier field. The places of field i go to `found[i * stride + line]`. Lists in `doubtful` the
+// lines where the word is not there or not near, or where one of those bytes follows
+// `doubtful_after`, and returns their number. A byte before `text` must be readable.
 std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,
                           std::span<const std::uint32_t> line_ends, const std::uint32_t* from,
-                          std::uint32_t* found, std::uint16_t* doubtful);
+                          std::uint32_t* found, std::size_t stride, std::uint16_t* doubtful);
 
 // For each 64 bytes of the padded lines, sets a word in each bitmap. A string stop is a quote, a
 // backslash or a control character.

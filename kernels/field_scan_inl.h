@@ -129,48 +129,58 @@ inline void CutRows(std::string_view text, std::size_t until, Dialect dialect, R
   CutRowsOf<false, false>(text, until, dialect, scan, marks, row_ends);
 }
 
-// The distance to `byte` if it is within kBytes, which is 32 or 128, and otherwise kBytes.
-template <std::size_t kBytes>
-HWY_INLINE std::size_t DistanceTo(const char* text, IsByte byte) {
-  if constexpr (kBytes == 32) {
-    return hwy::Num0BitsBelowLS1Bit_Nonzero64(MatchBlock<32>(text, byte) | std::uint64_t{1} << 32);
-  } else {
-    const auto near = static_cast<std::size_t>(std::countr_zero(MatchBlock(text, byte)));
-    const auto far = static_cast<std::size_t>(std::countr_zero(MatchBlock(text + 64, byte)));
-    return near + (far & -(near / 64));
-  }
+// 64 if there is none. Unlike std::countr_zero, this never becomes a branch.
+HWY_INLINE std::size_t DistanceIn(std::uint64_t mask) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  return _tzcnt_u64(mask);
+#else
+  return static_cast<std::size_t>(std::countr_zero(mask));
+#endif
 }
 
 // No line depends on another, so the processor works on several at once.
-template <std::size_t kBytes>
-std::size_t FindFieldEndsBy(const char* text, FieldEnd literal,
+template <std::size_t kEarlierFields, bool kIsFar>
+std::size_t FindFieldEndsOf(const char* text, FieldEnd literal,
                             std::span<const std::uint32_t> line_ends, const std::uint32_t* from,
-                            std::uint32_t* found, std::uint16_t* doubtful) {
+                            std::uint32_t* found, std::size_t stride, std::uint16_t* doubtful) {
   const IsByte first{static_cast<char>(literal.word)};
-  std::size_t doubts = 0;
+  // One load has the byte before and the word, and they differ from these in that byte alone.
+  const std::uint64_t mask = literal.mask << 8 | 0xFF;
+  const std::uint64_t word = literal.word << 8 | static_cast<std::uint8_t>(literal.doubtful_after);
+  std::uint16_t* next_doubtful = doubtful;
   for (std::size_t line = 0; line < line_ends.size(); ++line) {
-    const std::size_t end = line_ends[line];
-    std::size_t at = std::min<std::size_t>(from[line] + literal.skipped_bytes, end);
-    std::size_t distance = 0;
-    do {
-      at += distance = DistanceTo<kBytes>(text + at, first);
-    } while (HWY_UNLIKELY(distance == kBytes) && at < end);
-    found[line] = static_cast<std::uint32_t>(at);
-    const char* const place = text + at;
-    if (HWY_UNLIKELY((Load<std::uint64_t>(place) & literal.mask) != literal.word ||
-                     at + literal.bytes > end || place[-1] == literal.doubtful_after)) {
-      doubtful[doubts++] = static_cast<std::uint16_t>(line);
+    const std::size_t start = from[line] + literal.skipped_bytes;
+    std::uint64_t matches = MatchBlock(text + start, first);
+    std::uint64_t earlier = matches;
+    for (std::size_t field = 0; field < kEarlierFields; ++field, matches &= matches - 1) {
+      found[field * stride + line] = static_cast<std::uint32_t>(start + DistanceIn(matches));
     }
+    std::size_t distance = DistanceIn(matches);
+    if constexpr (kIsFar)
+      distance += DistanceIn(MatchBlock(text + start + 64, first)) & -(distance / 64);
+    const std::size_t at = start + distance;
+    found[kEarlierFields * stride + line] = static_cast<std::uint32_t>(at);
+    bool is_doubtful = ((Load<std::uint64_t>(text + at - 1) & mask) ^ word) - 1 >= 0xFF ||
+                       at + literal.bytes > line_ends[line];
+    if constexpr (kEarlierFields != 0) {
+      earlier ^= matches;
+      is_doubtful |= matches == 0 ||
+                     (MatchBlock(text + start - 1, IsByte{literal.doubtful_after}) & earlier) != 0;
+    }
+    if (HWY_UNLIKELY(is_doubtful)) *next_doubtful++ = static_cast<std::uint16_t>(line);
   }
-  return doubts;
+  return static_cast<std::size_t>(next_doubtful - doubtful);
 }
 
 inline std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,
                                  std::span<const std::uint32_t> line_ends,
                                  const std::uint32_t* from, std::uint32_t* found,
-                                 std::uint16_t* doubtful) {
-  return literal.is_far ? FindFieldEndsBy<128>(text, literal, line_ends, from, found, doubtful)
-                        : FindFieldEndsBy<32>(text, literal, line_ends, from, found, doubtful);
+                                 std::size_t stride, std::uint16_t* doubtful) {
+  constexpr std::array kNear = {FindFieldEndsOf<0, false>, FindFieldEndsOf<1, false>,
+                                FindFieldEndsOf<2, false>, FindFieldEndsOf<3, false>};
+  static_assert(kNear.size() == FieldEnd::kMaxEarlierFields + 1);
+  const auto find = literal.is_far ? FindFieldEndsOf<0, true> : kNear[literal.earlier_fields];
+  return find(text, literal, line_ends, from, found, stride, doubtful);
 }
 
 struct IsStringStop {

@@ -119,8 +119,8 @@ void CutRows(std::string_view text, std::size_t until, Dialect dialect, RowScan&
 
 std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,
                           std::span<const std::uint32_t> line_ends, const std::uint32_t* from,
-                          std::uint32_t* found, std::uint16_t* doubtful) {
-  return BestTarget().find_field_ends(text, literal, line_ends, from, found, doubtful);
+                          std::uint32_t* found, std::size_t stride, std::uint16_t* doubtful) {
+  return BestTarget().find_field_ends(text, literal, line_ends, from, found, stride, doubtful);
 }
 
 void MarkJsonBytes(std::string_view text, std::uint64_t* string_stops, std::uint64_t* non_digits) {

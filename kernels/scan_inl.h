@@ -19,12 +19,12 @@ namespace spillway::detail::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// One bit for each of the kBytes bytes at `text`.
-template <std::size_t kBytes = 64, class Match>
+// One bit for each of the 64 bytes at `text`.
+template <class Match>
 HWY_INLINE std::uint64_t MatchBlock(const char* text, const Match& match) {
-  const hn::CappedTag<std::uint8_t, kBytes> tag;
+  const hn::CappedTag<std::uint8_t, 64> tag;
   std::uint64_t mask = 0;
-  for (std::size_t at = 0; at < kBytes; at += hn::Lanes(tag)) {
+  for (std::size_t at = 0; at < 64; at += hn::Lanes(tag)) {
     const auto bytes = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(text + at));
     std::uint64_t bits = 0;
     hn::StoreMaskBits(tag, match(bytes), reinterpret_cast<std::uint8_t*>(&bits));

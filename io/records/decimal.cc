@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cstring>
 #include <limits>
@@ -7,6 +8,7 @@
 
 #include <fmt/format.h>
 #include <spillway/decimal.h>
+#include <spillway/detail/digits.h>
 #include <spillway/error.h>
 
 #include "text_tools.h"
@@ -61,7 +63,7 @@ std::optional<Spelling> Spell(std::string_view text) {
 // Needs room for 40 digits.
 char* WriteDigits(char* to, Unsigned128 number) {
   if (number >> 64 != 0) return fmt::format_to(to, "{}", number);
-  return std::to_chars(to, to + 20, static_cast<std::uint64_t>(number)).ptr;
+  return detail::WriteWholeNumber(to, static_cast<std::uint64_t>(number));
 }
 
 // Writes the whole part's digits, if any, to `to`, and returns where the `scale` others begin.
@@ -188,6 +190,13 @@ void Decimal::AppendText(ByteBuffer& out) const {
 void Decimal::AppendKey(ByteBuffer& out, bool descending) const {
   if (is_null()) return out.Append(descending ? '\xFF' : '\0');
   char* const begin = out.Reserve(kMaxTextBytes);
+  if (scale() == 0 && high_ == 0 && !descending) {
+    // A small whole number, without a branch on its length.
+    const auto bytes = static_cast<int>(std::bit_width(low_ >> 8) + 7) / 8;
+    const std::uint64_t digits = detail::BigEndian(low_ << (56 - 8 * bytes));
+    detail::Store(detail::Store(begin, static_cast<char>(kKeyZero + bytes)), digits);
+    return out.SetEnd(begin + bytes + 2);
+  }
   Magnitude whole = magnitude();
   std::array<char, kMaxTextBytes> digits;
   std::string_view fraction;

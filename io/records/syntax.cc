@@ -100,15 +100,4 @@ void ClearFields(Batch& batch, WantedFields wanted) {
   }
 }
 
-void DropDashes(Batch& batch, TextField column) {
-  std::string_view* const values = batch[column];
-  for (const std::size_t row : batch.live()) {
-    const std::string_view value = values[row];
-    if (value.data() == nullptr) continue;
-    // Dashes come at random, so this takes no branch on them.
-    const std::size_t is_dash = std::size_t{value.size() == 1} & std::size_t{*value.data() == '-'};
-    values[row] = {value.data(), value.size() - is_dash};
-  }
-}
-
 }  // namespace spillway::records

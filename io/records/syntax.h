@@ -88,7 +88,11 @@ SyntaxPtr TableSyntax(bool is_csv, std::optional<char> delimiter, std::vector<st
 
 // Sets every row of the wanted fields to null.
 void ClearFields(Batch& batch, WantedFields wanted);
-// Makes null of each "-" among the live rows.
-void DropDashes(Batch& batch, TextField column);
+
+// Null for a "-" in padded text. Dashes come at random, so this takes no branch on them.
+inline std::string_view WithoutDash(std::string_view value) {
+  const std::size_t is_dash = std::size_t{value.size() == 1} & std::size_t{*value.data() == '-'};
+  return {value.data(), value.size() - is_dash};
+}
 
 }  // namespace spillway::records

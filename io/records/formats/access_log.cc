@@ -64,15 +64,42 @@ bool NeedsCare(const LogField& field) {
            (field.value == LogValue::kAddresses && field.end == ":")));
 }
 
-detail::FieldEnd KernelLiteral(const LogField& field, std::size_t skipped_bytes) {
-  detail::FieldEnd literal{.bytes = static_cast<std::uint32_t>(field.end.size()),
-                           .skipped_bytes = static_cast<std::uint32_t>(skipped_bytes),
-                           .doubtful_after = field.end.starts_with('"') ? '\\' : ',',
-                           .is_far = field.is_quoted};
-  const std::size_t bytes = std::min(field.end.size(), sizeof literal.word);
-  std::memcpy(&literal.word, field.end.data(), bytes);
-  std::memset(&literal.mask, 0xFF, bytes);
-  return literal;
+// Fields whose ends are found together. Without a literal, that is done line by line.
+struct Step {
+  std::size_t first_field, last_field;
+  std::optional<detail::FieldEnd> literal = {};
+};
+
+std::size_t BytesBefore(const LogPattern& pattern, std::size_t field) {
+  return field == 0 ? pattern.prefix.size() : pattern.fields[field - 1].end.size();
+}
+
+Step PlanStep(const LogPattern& pattern, std::size_t first, std::size_t field_count) {
+  using detail::FieldEnd;
+  const std::vector<LogField>& fields = pattern.fields;
+  if (NeedsCare(fields[first]) || BytesBefore(pattern, first) > FieldEnd::kMaxSkippedBytes) {
+    return {first, first};
+  }
+  const auto is_short = [](const LogField& field) {
+    return !field.is_quoted && !NeedsCare(field) &&
+           (field.value != LogValue::kAny || field.names[0] == "ident");
+  };
+  std::size_t last = first;
+  while (last + 1 < field_count && last - first < FieldEnd::kMaxEarlierFields &&
+         is_short(fields[last]) && is_short(fields[last + 1]) &&
+         fields[last].end == fields[last + 1].end.substr(0, 1)) {
+    ++last;
+  }
+  const std::string& end = fields[last].end;
+  FieldEnd literal{.bytes = static_cast<std::uint32_t>(end.size()),
+                   .skipped_bytes = static_cast<std::uint32_t>(BytesBefore(pattern, first)),
+                   .earlier_fields = static_cast<std::uint32_t>(last - first),
+                   .doubtful_after = end.starts_with('"') ? '\\' : ',',
+                   .is_far = !is_short(fields[last])};
+  const std::size_t word_bytes = std::min(end.size(), FieldEnd::kWordBytes);
+  std::memcpy(&literal.word, end.data(), word_bytes);
+  std::memset(&literal.mask, 0xFF, word_bytes);
+  return {first, last, literal};
 }
 
 // A wanted field is one of the pattern's, or a part of one.
@@ -101,46 +128,48 @@ std::optional<Source> FindSource(const LogPattern& pattern, std::string_view nam
 class AccessLogParser final : public Parser {
  public:
   AccessLogParser(const LogPattern& pattern, WantedFields wanted)
-      : pattern_(pattern), ends_(pattern.fields.size() + 1) {
-    std::size_t skipped_bytes = pattern.prefix.size();
-    for (const LogField& field : pattern.fields) {
-      literals_.push_back(KernelLiteral(field, std::exchange(skipped_bytes, field.end.size())));
-    }
+      : pattern_(pattern), places_((pattern.fields.size() + 1) * kMaxRows) {
     // The last field's end need not be found if it cannot be missing.
     const LogField& last = pattern.fields.back();
-    steps_ = pattern.fields.size() - (last.is_quoted || last.end.empty() ? 1 : 0);
+    std::size_t field_count = pattern.fields.size() - (last.is_quoted || last.end.empty() ? 1 : 0);
     for (const WantedField& field : wanted) {
       wanted_.emplace_back(*FindSource(pattern, field.name), field.column);
-      steps_ = std::max(steps_, wanted_.back().first.field + 1);
+      field_count = std::max(field_count, wanted_.back().first.field + 1);
+    }
+    for (std::size_t field = 0; field < field_count; field = steps_.back().last_field + 1) {
+      steps_.push_back(PlanStep(pattern, field, field_count));
     }
   }
 
   void Parse(Batch& batch) override {
     FindStarts(batch);
-    for (std::size_t step = 0; step < steps_; ++step) FindEnds(batch, step);
+    for (const Step& step : steps_) FindEnds(batch, step);
     batch.DropLeavers();
     for (const auto& [source, column] : wanted_) {
       std::string_view* const values = batch[column];
-      const char* const starts = batch.text + literals_[source.field].skipped_bytes;
-      const PerRow<std::uint32_t>& before = ends_[source.field];
-      const PerRow<std::uint32_t>& after = ends_[source.field + 1];
+      const char* const text = batch.text;
+      const char* const starts = text + BytesBefore(pattern_, source.field);
+      const std::uint32_t* const before = Before(source.field);
+      const std::uint32_t* const ends = Before(source.field + 1);
       for (const std::size_t row : batch.live()) {
-        values[row] = {starts + before[row], batch.text + after[row]};
+        values[row] = WithoutDash({starts + before[row], text + ends[row]});
       }
-      if (source.part != nullptr) {
-        for (const std::size_t row : batch.live()) values[row] = source.part(values[row]);
-      }
-      DropDashes(batch, column);
+      if (source.part == nullptr) continue;
+      for (const std::size_t row : batch.live()) values[row] = source.part(values[row]);
     }
   }
 
  private:
+  // For each line, where the field before this one ends, or where the line starts.
+  std::uint32_t* Before(std::size_t field) { return &places_[field * kMaxRows]; }
+
   void FindStarts(Batch& batch) {
     const std::string_view prefix = pattern_.prefix;
+    std::uint32_t* const starts = Before(0);
     for (std::size_t row = 0; row < batch.size(); ++row) {
       std::uint32_t start = batch.starts[row];
       while (batch.text[start] == ' ') ++start;
-      ends_[0][row] = start;
+      starts[row] = start;
       if (prefix.empty() || batch.line(row).substr(start - batch.starts[row]).starts_with(prefix)) {
         continue;
       }
@@ -148,34 +177,41 @@ class AccessLogParser final : public Parser {
     }
   }
 
-  void FindEnds(Batch& batch, std::size_t step) {
-    const LogField& field = pattern_.fields[step];
-    const bool is_last = step + 1 == pattern_.fields.size();
-    PerRow<std::uint32_t>& found = ends_[step + 1];
-    if (NeedsCare(field)) {
-      for (std::size_t row = 0; row < batch.size(); ++row) FindEnd(batch, step, row);
+  void FindEnds(Batch& batch, const Step& step) {
+    const auto find_with_care = [&](std::size_t row) {
+      for (std::size_t field = step.first_field; field <= step.last_field; ++field)
+        FindEnd(batch, field, row);
+    };
+    if (!step.literal) {
+      for (std::size_t row = 0; row < batch.size(); ++row) find_with_care(row);
       return;
     }
     PerRow<std::uint16_t> doubtful;
     const std::size_t doubts = detail::FindFieldEnds(
-        batch.text, literals_[step], std::span(batch.ends).first(batch.size()), ends_[step].data(),
-        found.data(), doubtful.data());
-    for (const std::size_t row : std::span(doubtful).first(doubts)) FindEnd(batch, step, row);
-    if (!is_last && field.end.size() <= sizeof literals_[step].word) return;
+        batch.text, *step.literal, std::span(batch.ends).first(batch.size()),
+        Before(step.first_field), Before(step.first_field + 1), kMaxRows, doubtful.data());
+    for (const std::size_t row : std::span(doubtful).first(doubts)) find_with_care(row);
+
+    const std::string_view end = pattern_.fields[step.last_field].end;
+    const bool is_last = step.last_field + 1 == pattern_.fields.size();
+    if (!is_last && end.size() <= detail::FieldEnd::kWordBytes) return;
+    const std::uint32_t* const found = Before(step.last_field + 1);
     for (std::size_t row = 0; row < batch.size(); ++row) {
-      const std::string_view rest(batch.text + found[row], batch.text + batch.ends[row]);
-      if (is_last ? rest != field.end : !rest.starts_with(field.end)) FindEnd(batch, step, row);
+      std::string_view rest(batch.text + found[row], batch.text + batch.ends[row]);
+      if (!Consume(rest, end) || (is_last && !rest.empty() && !IsBlank(rest[0])))
+        find_with_care(row);
     }
   }
 
   // This defines a field's end; the kernel only finds the plain cases sooner.
-  void FindEnd(Batch& batch, std::size_t step, std::size_t row) {
-    const LogField& field = pattern_.fields[step];
-    std::uint32_t& found = ends_[step + 1][row] = batch.ends[row];
+  void FindEnd(Batch& batch, std::size_t index, std::size_t row) {
+    const LogField& field = pattern_.fields[index];
+    std::uint32_t& found = Before(index + 1)[row] = batch.ends[row];
     if (batch.is_leaving(row)) return;
-    const std::uint32_t start = ends_[step][row] + literals_[step].skipped_bytes;
+    const auto start =
+        static_cast<std::uint32_t>(Before(index)[row] + BytesBefore(pattern_, index));
     const std::string_view text(batch.text + start, batch.text + batch.ends[row]);
-    const std::size_t bytes = FieldBytes(field, text, step + 1 == pattern_.fields.size());
+    const std::size_t bytes = FieldBytes(field, text, index + 1 == pattern_.fields.size());
     if (bytes == kNotFound) {
       return batch.Reject(
           row, fmt::format("not in the format: no '{}' after {}", field.end, field.names.front()));
@@ -189,10 +225,9 @@ class AccessLogParser final : public Parser {
   }
 
   const LogPattern& pattern_;
-  std::vector<detail::FieldEnd> literals_;
-  std::size_t steps_;
+  std::vector<Step> steps_;
   std::vector<std::pair<Source, TextField>> wanted_;
-  std::vector<PerRow<std::uint32_t>> ends_;  // Each line's start, and then each field's end.
+  std::vector<std::uint32_t> places_;
 };
 
 class AccessLogSyntax final : public Syntax {

@@ -82,9 +82,10 @@ class SyslogParser final : public Parser {
       if (!ParseLine(batch.line(row), fields)) {
         batch.Reject(row, "not syslog: it does not begin with a time and a host");
       }
-      for (const auto& [field, column] : wanted_) batch[column][row] = fields[field];
+      for (const auto& [field, column] : wanted_) {
+        batch[column][row] = fields[field].empty() ? fields[field] : WithoutDash(fields[field]);
+      }
     }
-    for (const auto& [field, column] : wanted_) DropDashes(batch, column);
   }
 
  private:

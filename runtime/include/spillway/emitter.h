@@ -44,7 +44,7 @@ class Emitter {
       room_ = task_.MakeRoom(room_.cursor, most);
     }
     char* const to = detail::WriteHeader(room_.cursor, key_bytes, value_bytes);
-    room_.cursor = detail::Encode<detail::kValueForm>(WriteKey(to, key), value);
+    room_.cursor = WriteValue(WriteKey(to, key), value);
   }
 
   void operator()(const detail::Argument<K>& key)
@@ -82,6 +82,13 @@ class Emitter {
       }
     }
     return detail::Encode<detail::kKeyForm>(to, key);
+  }
+
+  [[gnu::always_inline]] char* WriteValue(char* to, const detail::Argument<V>& value) const {
+    if constexpr (std::same_as<V, std::string_view>) {
+      if (required_value_bytes_ != detail::kVariableBytes) return detail::CopySteady(to, value);
+    }
+    return detail::Encode<detail::kValueForm>(to, value);
   }
 
   detail::Task& task_;

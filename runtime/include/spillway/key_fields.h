@@ -13,7 +13,12 @@ namespace spillway {
 template <class T>
 void AppendKeyField(ByteBuffer& key, const T& field) {
   constexpr detail::Form kForm = detail::kKeyForm.Inner();
-  key.SetEnd(detail::Encode<kForm>(key.Reserve(detail::EncodedBytes<kForm>(field)), field));
+  if constexpr (detail::Text<T>) {
+    // Room for the worst case saves a pass to count the escapes.
+    key.SetEnd(detail::Encode<kForm>(key.Reserve(2 * field.size() + 2), field));
+  } else {
+    key.SetEnd(detail::Encode<kForm>(key.Reserve(detail::EncodedBytes<kForm>(field)), field));
+  }
 }
 
 template <class T>

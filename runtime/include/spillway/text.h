@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <spillway/byte_buffer.h>
+#include <spillway/detail/digits.h>
 #include <spillway/detail/shapes.h>
 
 namespace spillway {
@@ -36,7 +37,9 @@ void AppendText(ByteBuffer& out, const T& value, std::string_view separator = "\
   } else if constexpr (std::integral<T>) {
     constexpr int kMaxDigits = 20;
     char* const to = out.Reserve(kMaxDigits);
-    out.SetEnd(std::to_chars(to, to + kMaxDigits, +value).ptr);
+    out.SetEnd(std::cmp_less(+value, 0)
+                   ? std::to_chars(to, to + kMaxDigits, +value).ptr
+                   : detail::WriteWholeNumber(to, static_cast<std::uint64_t>(value)));
   } else if constexpr (std::floating_point<T>) {
     detail::AppendFloat(out, value);
   } else if constexpr (detail::kIsInstance<T, Descending>) {

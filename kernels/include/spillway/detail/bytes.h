@@ -56,6 +56,23 @@ inline char* Copy(char* to, std::string_view from) {
   return to + from.size();
 }
 
+// The same without a call, for short strings whose length is the same from one to the next.
+[[gnu::always_inline]] inline char* CopySteady(char* to, std::string_view from) {
+  const std::size_t size = from.size();
+  const char* data = from.data();
+  asm("" : "+r"(data));  // Or the compiler warns about sizes that a literal never has.
+  if (size - 16 <= 16) {
+    std::memcpy(to, data, 16);
+    std::memcpy(to + size - 16, data + size - 16, 16);
+  } else if (size - 8 < 8) {
+    std::memcpy(to, data, 8);
+    std::memcpy(to + size - 8, data + size - 8, 8);
+  } else if (size != 0) {
+    std::memcpy(to, data, size);
+  }
+  return to + size;
+}
+
 // Copy between padded buffers. Touches up to 16 bytes past either end, and in exchange has no
 // branch on the length of a short string.
 inline char* CopyPadded(char* to, std::string_view from) {

@@ -184,7 +184,7 @@ class JobAdapter {
       // `values` may move as it grows, so the engine fills in the address afterwards.
       const std::size_t before = values.size();
       if constexpr (kCombinesBytes) {
-        values.Append(first.value());
+        values.SetEnd(CopyPadded(values.Reserve(first.value_bytes), first.value()));
         for (; next < records.size() && records[next].repeats_key(); ++next) {
           Get<kCombiner>(job).fold(values.data() + before, records[next].value_data);
         }
