@@ -19,18 +19,19 @@ int JoinMain(int argc, char** argv) {
   const Program program{
       .name = "spillway join",
       .description =
-          "Prints each pair of rows from two inputs, LEFT and RIGHT, that have the same key, in\n"
-          "the order of LEFT. Neither needs to be sorted or to fit in memory.",
+          "Prints each pair of rows from two inputs, LEFT and RIGHT, that have the same key,\n"
+          "in the order of LEFT. Neither needs to be sorted or to fit in memory.",
       .examples =
           "spillway join --format csv --on product_id=id orders.csv products.csv\n"
           "spillway join --anti --on ip --select time,ip,path access.log known.csv",
       .flags = {
           ListFlag("--on", "The key's fields, as LEFT=RIGHT where the names differ", flags.on),
-          {"--type", "Default inner", set_kind, "inner|left|anti"},
+          {"--type", "The kind of join (default inner)", set_kind, "inner|left|anti"},
           {"--left", "Also print the left rows without a match", [&] { set_kind("left"); }},
           {"--anti", "Print only the left rows without a match", [&] { set_kind("anti"); }},
           ListFlag("--select", "Print these; right.NAME is the right side's", flags.select),
-          {"--right-format", "If it differs from --format", &flags.right_format, "FORMAT"},
+          {"--right-format", "RIGHT's format, if it differs from --format", &flags.right_format,
+           "FORMAT"},
       }};
   return RecordMain(program, argc, argv, [&](RecordCommand& command) {
     JoinPlan plan(command, flags);

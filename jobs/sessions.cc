@@ -103,7 +103,7 @@ int SessionsMain(int argc, char** argv) {
           "spillway sessions --format combined --by ip --gap 30m logs/\n"
           "spillway sessions --format jsonl --by user.id --time ts --gap 10s events.jsonl",
       .flags = {
-          ListFlag("--by", "Whose sessions they are", by),
+          ListFlag("--by", "The fields that identify a visitor, such as ip", by),
           {"--gap", "A longer silence starts a new session (default 30m)", &gap, "DURATION"}}};
   return RecordMain(program, argc, argv, [&](RecordCommand& command) {
     return FindSessions(command, by, static_cast<std::uint64_t>(ParseDuration(gap)));

@@ -14,7 +14,7 @@ int WordCountMain(int argc, char** argv) {
                               "Words end at space, tab, CR, LF and FF.",
                .examples = "spillway wordcount books/\n"
                            "spillway wordcount --include '*.c,*.h' -o counts.tsv linux/\n"
-                           "zcat old.txt.gz | spillway wordcount --memory 256M"});
+                           "spillway wordcount --memory 256M old.txt.gz"});
 }
 
 }  // namespace spillway::jobs
