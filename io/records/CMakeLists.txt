@@ -5,6 +5,7 @@ spillway_add_layer(spillway_record_formats
   condition.cc
   conversions.cc
   decimal.cc
+  decimal_mark.cc
   format_guess.cc
   formats/access_log.cc
   formats/json_lines.cc
@@ -18,6 +19,7 @@ spillway_add_layer(spillway_record_formats
   formats/syslog.cc
   formats/table.cc
   formats/table_header.cc
+  formats/total_row.cc
   instant.cc
   ledger.cc
   let.cc

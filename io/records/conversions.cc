@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "decimal_mark.h"
 #include "short_number.h"
 #include "text_tools.h"
 
@@ -14,9 +15,8 @@ std::string NumberComplaint(std::string_view name, std::string_view text) {
   std::string_view fault = "is not a number";
   if (Decimal::LooksLikeOne(text)) {
     fault = "has more than 35 digits or 99 decimal places";
-  } else if (text.find(',') != text.npos &&
-             text.find_first_not_of("0123456789,.+- ") == text.npos) {
-    fault = "is not a plain number: its comma may be a decimal point or mark thousands";
+  } else if (IsGroupedNumber(text)) {
+    fault = "is not a plain number; give --decimal point or --decimal comma";
   }
   return fmt::format("{}: {} {}", name, Excerpt(text), fault);
 }

@@ -42,6 +42,21 @@ bool IsAllPairs(std::string_view text, char terminator) {
   return pairs.Search(line) == Regex::Outcome::kMatch;
 }
 
+// An array of objects, or an object that is laid out over several lines.
+bool IsJsonDocument(std::string_view text) {
+  Regex opening(R"(^(?:\[\s*\{\s*"|\{[ \r]*\n\s*"))");
+  return opening.Search(text) == Regex::Outcome::kMatch;
+}
+
+// Prose and logs have commas too, but logs have figures before them, and prose a space after.
+bool LooksLikeCsv(std::string_view first_line, std::string_view second_line) {
+  const std::size_t at = first_line.find_first_of(",;|");
+  if (at == first_line.npos) return false;
+  return at < first_line.find(' ') || (std::ranges::none_of(first_line.substr(0, at), IsDigit) &&
+                                       !first_line.substr(at + 1).starts_with(' ') &&
+                                       second_line.find(first_line[at]) != second_line.npos);
+}
+
 }  // namespace
 
 FormatGuess GuessFormat(const FileStart& sample) {
@@ -59,6 +74,7 @@ FormatGuess GuessFormat(const FileStart& sample) {
   for (const std::string format : {"combined", "vhost_combined", "common"}) {
     if (FittingShare(sample, format, "status", is_status) > kFittingShare) return {format, true};
   }
+  if (IsJsonDocument(text)) return {.format = "jsonl", .is_json_document = true};
   const std::string extension = Extension(sample.name);
   if (!extension.empty()) return {extension.substr(1), true};
 
@@ -74,11 +90,15 @@ FormatGuess GuessFormat(const FileStart& sample) {
   const std::string_view line = TakeUntil(text, dialect.terminator);
   if (line.starts_with('{')) return {"jsonl"};
   if (line.find('\t') != line.npos) return {"tsv"};
-  return {line.find_first_of(",;|") < line.find(' ') ? "csv" : "fields"};
+  return {LooksLikeCsv(line, TakeUntil(text, dialect.terminator)) ? "csv" : "fields"};
 }
 
 std::string UnmistakableFormat(const FileStart& sample) {
   FormatGuess guess = GuessFormat(sample);
+  if (guess.is_json_document) {
+    ThrowUsage("{} is one JSON document, not an object on each line; pipe it through jq -c '.[]'",
+               sample.name);
+  }
   if (!guess.is_unmistakable) {
     ThrowUsage("the format of {} is not certain; try --format {}, or see spillway peek",
                sample.name, guess.format);

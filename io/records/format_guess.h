@@ -9,6 +9,7 @@ namespace spillway::records {
 struct FormatGuess {
   std::string format;
   bool is_unmistakable = false;
+  bool is_json_document = false;
 };
 
 FormatGuess GuessFormat(const FileStart& sample);

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "conversions.h"
+#include "decimal_mark.h"
 #include "format_guess.h"
 #include "text_tools.h"
 
@@ -30,6 +31,7 @@ Plan::Plan(Files files, RecordOptions options)
   if (options_.let.size() + options_.where.size() > kMaxConditionsAndLets) {
     ThrowUsage("there may be at most {} of --let and --where", kMaxConditionsAndLets);
   }
+  decimal_mark_ = ParseDecimalMark(options_.decimal);
   for (const std::string& text : options_.let) lets_.emplace_back(text);
   sample_ = SampleStart(files_, Framing::kStartBytes);
   // A header or a record may be longer than that.
@@ -143,6 +145,10 @@ Stage Plan::TestFor(const Condition& condition) {
   }
   const std::optional<Decimal> number = Decimal::Parse(condition.value);
   if (condition.is_ordering() && number) return condition.Test(Number(condition.field), *number);
+  if (condition.is_ordering() && condition.value.find(',') != std::string::npos &&
+      IsGroupedNumber(condition.value)) {
+    ThrowUsage("--where takes a plain number such as 1250.5, not {}", Excerpt(condition.value));
+  }
   return condition.Test(Text(condition.field));
 }
 
@@ -266,7 +272,16 @@ TextField Plan::Text(std::string_view name, std::size_t lets) {
 }
 
 NumberField Plan::Number(std::string_view name) {
-  const TextField from = Written(name, lets_.size());
+  const TextField written = Written(name, lets_.size());
+  TextField from = written;
+  if (decimal_mark_) {
+    from = Column<TextField>(
+        &ColumnCounts::texts, fmt::format("plain {}", written.column), [&](TextField to) {
+          return MakeNumbersPlain(std::string(name), written, to, *decimal_mark_);
+        });
+  } else if (syntax().may_have_quotes()) {
+    recipe_.stages.push_back(RejectDoubtfulPoints(std::string(name), written));
+  }
   return Column<NumberField>(
       &ColumnCounts::numbers, fmt::format("number in {}", from.column),
       [&](NumberField to) { return ReadNumbers(std::string(name), from, to); });

@@ -69,6 +69,7 @@ class Plan {
   Files files_;
   RecordOptions options_;
   TimeZone zone_;
+  std::optional<char> decimal_mark_;
   FileStart sample_;
   Recipe recipe_;
   std::vector<std::string> input_names_;

@@ -71,8 +71,9 @@ SyntaxPtr MakeSyntax(const RecordOptions& options, const FileStart& sample) {
 
   if (name == "csv" || name == "tsv") {
     if (!options.record_start.empty()) ThrowUsage("--record-start does not apply to {}", name);
-    return TableSyntax(name == "csv", delimiter, options.columns, sample);
+    return TableSyntax(name == "csv", delimiter, options.columns, options.header_line, sample);
   }
+  if (options.header_line != 0) ThrowUsage("--header-line goes with --format csv or tsv");
   if (name == "fields") return PositionalSyntax(delimiter, options.columns, sample);
   if (delimiter || !options.columns.empty()) {
     ThrowUsage("--delimiter and --columns go with --format csv, tsv or fields");

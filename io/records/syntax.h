@@ -84,7 +84,7 @@ SyntaxPtr RegexSyntax(std::string_view pattern);
 SyntaxPtr PositionalSyntax(std::optional<char> delimiter, std::vector<std::string> columns,
                            const FileStart& sample);
 SyntaxPtr TableSyntax(bool is_csv, std::optional<char> delimiter, std::vector<std::string> columns,
-                      const FileStart& sample);
+                      std::uint64_t header_line, const FileStart& sample);
 
 // Sets every row of the wanted fields to null.
 void ClearFields(Batch& batch, WantedFields wanted);

@@ -45,7 +45,9 @@ bool TakeOneOf(std::string_view& text, std::string_view choices) {
 }
 
 void SkipGap(std::string_view& text) {
-  TakeWhile(text, [](char byte) { return byte == ' ' || byte == ','; });
+  // Newer systems put a narrow no-break space before AM and PM.
+  while (TakeOneOf(text, " ,") || Consume(text, "\u202F") || Consume(text, "\u00A0")) {
+  }
 }
 
 // Takes a word that is the first three or more letters of a name, and returns its place from 1.
@@ -59,6 +61,7 @@ int TakeName(std::string_view& text, std::initializer_list<std::string_view> nam
     if (LowerCase(word[0]) != name[0] || !EqualIgnoringCase(word, name.substr(0, word.size()))) {
       continue;
     }
+    Consume(rest, ".");
     text = rest;
     return place;
   }
@@ -79,6 +82,14 @@ bool TakeYear(std::string_view& text, Reading& reading) {
   return true;
 }
 
+bool TakeDay(std::string_view& text, Reading& reading) {
+  if (!TakeNumber(text, 1, 2, reading.day)) return false;
+  for (const std::string_view ending : {"st", "nd", "rd", "th", "."}) {
+    if (Consume(text, ending)) break;
+  }
+  return true;
+}
+
 // 2026-09-01, 2026/9/1, 20260901, 01/Sep/2026, 1 September 2026, Sep 1, 2026 or Sep  1; any of the
 // last after a weekday. In 01/09/2026 either number might be the month.
 bool TakeDate(std::string_view& text, Reading& date) {
@@ -91,13 +102,13 @@ bool TakeDate(std::string_view& text, Reading& date) {
                                                 "friday", "saturday", "sunday"}) != 0) {
     SkipGap(text);
   }
-  if (TakeNumber(text, 1, 2, date.day)) {
+  if (TakeDay(text, date)) {
     return TakeOneOf(text, "/- ") && (date.month = TakeMonth(text)) != 0 &&
            TakeOneOf(text, "/- ") && TakeYear(text, date);
   }
   date.month = TakeMonth(text);
   SkipGap(text);
-  if (date.month == 0 || !TakeNumber(text, 1, 2, date.day)) return false;
+  if (date.month == 0 || !TakeDay(text, date)) return false;
   std::string_view rest = text;
   SkipGap(rest);
   if (TakeYear(rest, date)) text = rest;
@@ -132,16 +143,25 @@ bool TakeClock(std::string_view& text, Reading& reading) {
 std::optional<Reading> ReadSpelledOut(std::string_view text) {
   Reading reading;
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  const bool is_compact = text.size() == 14 && std::ranges::all_of(text, IsDigit);
   if (text.empty() || !TakeDate(text, reading)) return std::nullopt;
-  if (text.empty()) return reading;
-  if (!TakeOneOf(text, "T:_ ,t")) return std::nullopt;
+  // Spreadsheets write September 2026 as "Sep 26".
+  if (text.empty()) return reading.year ? std::optional(reading) : std::nullopt;
+  if (!TakeOneOf(text, "T:_ ,t") && !is_compact) return std::nullopt;
   SkipGap(text);
+  Consume(text, "at ");
   if (!TakeClock(text, reading)) return std::nullopt;
   reading.offset_seconds = TakeUtcOffset(text);
   SkipGap(text);
   if (!reading.year) TakeYear(text, reading);
   // As in "+0200 CEST", a name after an offset adds nothing.
-  if (reading.offset_seconds) TakeWhile(text, IsLetter);
+  if (reading.offset_seconds) {
+    TakeWhile(text, IsLetter);
+    // JavaScript puts the name in parentheses, and Java in brackets.
+    if ((text.starts_with('(') && text.ends_with(')')) ||
+        (text.starts_with('[') && text.ends_with(']')))
+      text = {};
+  }
   return text.empty() ? std::optional(reading) : std::nullopt;
 }
 
@@ -150,6 +170,8 @@ Instant ReadCount(std::string_view text) {
   std::string_view rest = text;
   const std::size_t digits = TakeDigits(rest).size();
   if (digits < 9 || digits > 19 || digits % 3 == 2) return kNoTime;
+  // 202609011015 is less likely to be milliseconds in 1976 than a date and a time.
+  if (digits == 12 && (text.starts_with("19") || text.starts_with("20"))) return kNoTime;
   const std::size_t scale = 9 - (digits - 9) / 3 * 3;
   if (Consume(rest, ".")) {
     const std::size_t places = TakeDigits(rest).size();
@@ -157,6 +179,44 @@ Instant ReadCount(std::string_view text) {
   }
   const std::optional<Decimal> count = rest.empty() ? Decimal::Parse(text) : std::nullopt;
   return count ? count->Scaled(static_cast<int>(scale)).value_or(kNoTime) : kNoTime;
+}
+
+// Why a text is not a time, and what to do about it.
+std::string Fault(std::string_view text) {
+  if (const std::optional<Reading> reading = ReadSpelledOut(text)) {
+    const int year = reading->year.value_or(kFirstYear);
+    return year >= kFirstYear && year <= kLastYear
+               ? "is not a date in the calendar"
+               : fmt::format("is outside the years {} to {}", kFirstYear, kLastYear);
+  }
+  const std::string_view before_word = text.substr(0, text.rfind(' '));
+  if (std::ranges::all_of(Trimmed(text.substr(before_word.size())), IsLetter) &&
+      ReadSpelledOut(before_word)) {
+    return "ends with a name that may mean several zones; give --tz, and a --time FIELD:PATTERN "
+           "that ends with the name";
+  }
+  std::string_view rest = text;
+  const std::size_t digits = TakeDigits(rest).size();
+  if (digits == 5 && Decimal::LooksLikeOne(text)) {
+    return "may be a spreadsheet's count of days; save the column as dates";
+  }
+  const std::string_view mark = rest.substr(0, 1);
+  int number = 0;
+  if ((digits == 1 || digits == 2) && TakeOneOf(rest, "/.-") && TakeNumber(rest, 1, 2, number) &&
+      Consume(rest, mark)) {
+    const std::string_view year = TakeDigits(rest).size() == 2 ? "%y" : "%Y";
+    const auto colons = std::ranges::count(rest, ':');
+    const bool has_half = rest.ends_with('M') || rest.ends_with('m');
+    const std::string clock = colons == 0
+                                  ? ""
+                                  : fmt::format(" {}:%M{}{}", has_half ? "%I" : "%H",
+                                                colons > 1 ? ":%S" : "", has_half ? " %p" : "");
+    return fmt::format(
+        "may have the day or the month first; give --time 'FIELD:%d{0}%m{0}{1}{2}', or swap %d and "
+        "%m",
+        mark, year, clock);
+  }
+  return "is not a time; --time FIELD:PATTERN takes other spellings";
 }
 
 bool Mentions(std::string_view pattern, std::string_view letters) {
@@ -254,15 +314,8 @@ Instant TimeParser::Resolve(Reading reading, std::int64_t written_seconds) const
 }
 
 std::string TimeParser::Complaint(std::string_view text) const {
-  if (!pattern_.empty()) return fmt::format("{} does not fit the time pattern", Excerpt(text));
-  std::string_view rest = Trimmed(text);
-  int number = 0;
-  if (TakeNumber(rest, 1, 2, number) && TakeOneOf(rest, "/.-") && TakeNumber(rest, 1, 2, number)) {
-    return fmt::format(
-        "{} may have the day or the month first; give a pattern, as in --time FIELD:%d/%m/%Y",
-        Excerpt(text));
-  }
-  return fmt::format("{} is not a time; --time FIELD:PATTERN takes other spellings", Excerpt(text));
+  return fmt::format("{} {}", Excerpt(text),
+                     pattern_.empty() ? Fault(Trimmed(text)) : "does not fit the time pattern");
 }
 
 }  // namespace spillway::records

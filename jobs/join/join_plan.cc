@@ -53,6 +53,7 @@ void JoinPlan::Open(RecordCommand& command, const JoinFlags& flags) {
     right_options.format = left_options_.format;
     right_options.delimiter = left_options_.delimiter;
     right_options.columns = left_options_.columns;
+    right_options.header_line = left_options_.header_line;
     right_options.record_start = left_options_.record_start;
   }
   // Each side is opened once to learn its names, and again with the conditions that name them.

@@ -72,7 +72,8 @@ Stats RecordCommand::Perform(const RecordFlags& flags, const Command& command,
 }
 
 RecordOptions RecordCommand::SideOptions() {
-  return {.tz = flags_.reading.tz,
+  return {.decimal = flags_.reading.decimal,
+          .tz = flags_.reading.tz,
           .rejects = rejects_,
           .temp_dir = options_.temp_dir,
           .on_read = [this](const RecordCounts& counts) { Account(counts); }};

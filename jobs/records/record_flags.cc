@@ -17,10 +17,10 @@ void AddGroup(std::vector<Flag>& flags, const std::string& group, std::vector<Fl
 
 bool RecordFlags::HasAny() const {
   const auto given = [](const auto&... values) { return (!values.empty() || ...); };
-  return given(reading.format, reading.delimiter, reading.columns, reading.record_start,
-               reading.time, reading.let, reading.where, reading.since, reading.until, lookups,
-               lookup_format, rejects, output_format) ||
-         no_header || raw_csv;
+  return given(reading.format, reading.delimiter, reading.columns, reading.decimal,
+               reading.record_start, reading.time, reading.let, reading.where, reading.since,
+               reading.until, lookups, lookup_format, rejects, output_format) ||
+         reading.header_line != 0 || no_header || raw_csv;
 }
 
 void ThrowUsage(const std::string& message) { throw Error(ErrorCode::kUsage, message); }
@@ -57,14 +57,18 @@ std::vector<Flag> FormatFlags(RecordFlags& flags) {
       listed, "Format",
       {{"--format",
         "combined, common, vhost_combined, nginx:LOG_FORMAT, apache:LOGFORMAT, jsonl, csv, tsv, "
-        "logfmt, syslog, fields or regex:PATTERN (default: one that is unmistakable)",
+        "logfmt, syslog, fields or regex:PATTERN (default: recognised where that is certain)",
         &reading.format, "FORMAT"},
        {"--delimiter", "Between fields: a byte, tab, space, comma, semicolon or pipe",
         &reading.delimiter, "BYTE"},
        ListFlag("--columns", "The names for a table without a header", reading.columns, "NAMES"),
+       {"--header-line", "The line of a table's header, where that is in doubt",
+        &reading.header_line, "N"},
+       {"--decimal", "Read numbers like 1,250.5 (point) or 1.250,5 (comma)", &reading.decimal,
+        "point|comma"},
        {"--record-start", "A line that does not match continues the record before it",
         &reading.record_start, "REGEX"},
-       {"--time", "The time field, and a strptime pattern if it needs one", &reading.time,
+       {"--time", "The time field, with a pattern such as %d/%m/%Y if it needs one", &reading.time,
         "FIELD[:PATTERN]"},
        {"--tz", "For printing, buckets and times without an offset (default UTC)", &reading.tz,
         "ZONE"}});
@@ -80,13 +84,17 @@ std::vector<Flag> WithRecordFlags(std::vector<Flag> own, RecordFlags& flags) {
         "A new field: regex(F,PATTERN), substr(F,START,LENGTH), lower(F), upper(F), urldecode(F), "
         "formdecode(F) or network(F,BITS)",
         &reading.let, "NAME=FUNCTION"},
-       {"--lookup", "Add the fields of FILE's row whose second KEY is the record's first",
+       {"--lookup",
+        "Add the fields of the matching row of a table, as in products.csv:product_id=id",
         &flags.lookups, "FILE:KEY[=KEY]"},
-       {"--lookup-format", "The format of those files (default: by their look)",
+       {"--lookup-format", "The format of those files (default: as peek would guess)",
         &flags.lookup_format, "FORMAT"},
-       {"--where", "Keep records with FIELD = != < <= > >= ~ or !~ VALUE; repeat for AND",
+       {"--where",
+        "Keep records that pass a test such as 'status>=500', with = != < <= > >=, or ~ !~ for a "
+        "regex; repeat for AND",
         &reading.where, "CONDITION"},
-       {"--since", "Keep records from this time on", &reading.since, "TIME"},
+       {"--since", "Keep records from this time on, as in 2026-09-01 or 2026-09-01T10:00",
+        &reading.since, "TIME"},
        {"--until", "Keep records before this time", &reading.until, "TIME"}});
   AddGroup(own, "Output",
            {{"-O,--output-format", "Default: a table on a terminal, otherwise tsv",
@@ -95,7 +103,8 @@ std::vector<Flag> WithRecordFlags(std::vector<Flag> own, RecordFlags& flags) {
             {"--raw-csv", "Do not put ' before text that looks like a formula", &flags.raw_csv}});
   AddGroup(own, "Failure",
            {{"--rejects", "Write every rejected record here", &flags.rejects, "FILE"},
-            {"--max-rejects", "Exit with 0 if no more are rejected", &flags.max_rejects, "N|P%"}});
+            {"--max-rejects", "Exit with 0, not 3, if at most this many are rejected",
+             &flags.max_rejects, "N|P%"}});
   return own;
 }
 

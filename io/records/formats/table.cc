@@ -5,6 +5,7 @@
 #include "cells.h"
 #include "syntax.h"
 #include "table_header.h"
+#include "total_row.h"
 
 namespace spillway::records {
 namespace {
@@ -40,6 +41,8 @@ class TableParser final : public Parser {
   void Parse(Batch& batch) override {
     const FileLayout& layout = batch.file->layout;
     CheckRows(batch, layout);
+    // TSV must read back whatever it was given.
+    if (is_csv_) RejectTotalRows(batch);
     batch.DropLeavers();
     if (batch.live().empty()) return;
     const std::string_view text(batch.text + batch.starts[0],
@@ -132,7 +135,7 @@ class Table final : public Syntax {
   Table(TableOptions options, const FileStart& sample) : options_(std::move(options)) {
     FileLayout layout;
     std::string_view text = OpeningText(sample, layout.dialect);
-    ReadTableHeader(options_, true, text, layout);
+    ReadTableHeader(options_, sample.name, true, text, layout);
     names_ = std::move(layout.names);
   }
 
@@ -147,7 +150,7 @@ class Table final : public Syntax {
 
   bool LayOut(const FileStart& start, std::string_view& text, WantedFields wanted,
               FileLayout& layout) const override {
-    if (!ReadTableHeader(options_, start.is_whole, text, layout)) return false;
+    if (!ReadTableHeader(options_, start.name, start.is_whole, text, layout)) return false;
     if (layout.names.empty()) return true;
     for (const WantedField& field : wanted) {
       const std::optional<std::size_t> place = FindName(layout.names, field.name);
@@ -169,8 +172,9 @@ class Table final : public Syntax {
 }  // namespace
 
 SyntaxPtr TableSyntax(bool is_csv, std::optional<char> delimiter, std::vector<std::string> columns,
-                      const FileStart& sample) {
-  return std::make_shared<Table>(TableOptions{is_csv, delimiter, std::move(columns)}, sample);
+                      std::uint64_t header_line, const FileStart& sample) {
+  return std::make_shared<Table>(TableOptions{is_csv, delimiter, std::move(columns), header_line},
+                                 sample);
 }
 
 }  // namespace spillway::records

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <tuple>
-#include <vector>
+#include <utility>
 
 #include "cells.h"
 #include "row_cutter.h"
@@ -17,20 +18,34 @@ constexpr std::size_t kMaxTitleRows = 20;
 struct SampledRow {
   std::string_view line;
   std::size_t end = 0;  // In the text, after its terminator.
-  std::vector<std::string_view> cells = {};
+  bool follows_blank = false;
+  std::vector<std::string> cells = {};
   std::size_t filled = 0;
   std::size_t width = 0;  // Without empty cells at the end.
-};
+  bool is_padded = false;
 
-bool IsEmpty(std::string_view cell) {
-  return std::ranges::all_of(
-      cell, [](char byte) { return static_cast<unsigned char>(byte) <= ' ' || byte == '"'; });
+  bool is_comment() const { return line.starts_with('#'); }
+};
+using SampledRows = std::span<const SampledRow>;
+
+void AddCell(SampledRow& row, std::string_view written) {
+  while (written.ends_with('\r')) written.remove_suffix(1);
+  const std::string_view trimmed = Trimmed(written);
+  std::string& cell = row.cells.emplace_back(trimmed);
+  if (IsQuoted(trimmed))
+    cell = std::string(Trimmed({cell.data(), WriteUnquoted(cell.data(), trimmed)}));
+  if (std::ranges::all_of(cell, [](unsigned char byte) { return byte <= ' '; }))
+    return cell.clear();
+  ++row.filled;
+  row.width = row.cells.size();
+  row.is_padded |= trimmed != written;
 }
 
 // The first rows that are whole and not blank.
 std::vector<SampledRow> SampleRows(std::string_view text, bool is_whole, Dialect dialect) {
   std::vector<SampledRow> rows;
   RowCutter cutter;
+  bool follows_blank = false;
   for (std::size_t begin = 0; begin < text.size();) {
     const Chunk chunk = cutter.Cut(text, begin, dialect);
     std::size_t mark = 0;
@@ -41,16 +56,14 @@ std::vector<SampledRow> SampleRows(std::string_view text, bool is_whole, Dialect
           (chunk.ends_in_quotes && !rows.empty())) {
         return rows;
       }
-      SampledRow row{text.substr(at, end - at), std::min(end + 1, text.size())};
+      SampledRow row{text.substr(at, end - at), std::min(end + 1, text.size()), follows_blank};
       while (row.line.ends_with('\r')) row.line.remove_suffix(1);
       for (; mark <= last_mark; at = begin + chunk.marks[mark++] + 1) {
-        row.cells.push_back(text.substr(at, begin + chunk.marks[mark] - at));
-        if (IsEmpty(row.cells.back())) continue;
-        ++row.filled;
-        row.width = row.cells.size();
+        AddCell(row, text.substr(at, begin + chunk.marks[mark] - at));
       }
       // The job reports a quote that never closes, with its line.
       if (chunk.ends_in_quotes) row.end = row.line.data() - text.data();
+      follows_blank = row.filled == 0;
       if (row.filled != 0) rows.push_back(std::move(row));
     }
     begin += chunk.source_bytes;
@@ -58,88 +71,209 @@ std::vector<SampledRow> SampleRows(std::string_view text, bool is_whole, Dialect
   return rows;
 }
 
-// A way to read the table.
-struct Reading {
-  Dialect dialect;
-  std::vector<SampledRow> rows;
-  std::size_t header = 0;
-  std::size_t width = 0;
-  double fitting_share = 0;
+// These only tell a header from a record. No value is ever read by its look.
+enum class Look : std::uint8_t { kEmpty, kText, kYear, kNumber, kDateOrAddress };
 
-  auto merit() const { return std::tuple(width > 1, fitting_share); }
-};
+Look LookOf(const SampledRow& row, std::size_t column) {
+  if (column >= row.width || row.cells[column].empty()) return Look::kEmpty;
+  const std::string& cell = row.cells[column];
+  if (std::ranges::none_of(cell, IsDigit) ||
+      cell.find_first_not_of("0123456789+-.,:/ TZ") != cell.npos || cell[0] == 'T' ||
+      cell[0] == 'Z') {
+    return Look::kText;
+  }
+  if (cell.size() == 4 && (cell.starts_with("19") || cell.starts_with("20")) &&
+      WholeNumber<int>(cell))
+    return Look::kYear;
+  return cell.find_first_not_of("0123456789.,", 1) == cell.npos ? Look::kNumber
+                                                                : Look::kDateOrAddress;
+}
 
-double FittingShare(std::span<const SampledRow> rows, std::size_t width) {
+// Whether the first row has a name above a column of figures.
+bool StartsWithHeader(SampledRows rows) {
+  for (std::size_t column = 0; column < rows[0].width; ++column) {
+    const auto look = [=](const SampledRow& row) { return LookOf(row, column); };
+    const SampledRows below = rows.subspan(1);
+    if (look(rows[0]) == Look::kText && std::ranges::count(below, Look::kText, look) == 0 &&
+        std::ranges::count(below, Look::kEmpty, look) != std::ssize(below)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Whether the first row has figures, and no cell that stands out from those below it.
+bool StartsWithRecord(SampledRows rows) {
+  bool has_figures = false;
+  for (std::size_t column = 0; column < rows[0].width; ++column) {
+    const auto look = [=](const SampledRow& row) { return LookOf(row, column); };
+    if (look(rows[0]) == Look::kEmpty) continue;
+    if (std::ranges::count(rows.subspan(1), look(rows[0]), look) == 0) return false;
+    has_figures |= look(rows[0]) != Look::kText;
+  }
+  return has_figures;
+}
+
+double FittingShare(SampledRows rows, std::size_t width) {
   const auto fitting = std::ranges::count_if(
       rows, [&](const SampledRow& row) { return row.width <= width && width <= row.cells.size(); });
   return rows.empty() ? 1 : static_cast<double>(fitting) / static_cast<double>(rows.size());
 }
 
-// The header is the first row, unless rows that look like a title come before one that fits.
-std::size_t FindHeader(std::span<const SampledRow> rows) {
-  std::size_t fullest_title = 0;
-  for (std::size_t row = 0; row < std::min(rows.size(), kMaxTitleRows); ++row) {
-    const bool is_comment = rows[row].line.starts_with("# ");
-    const bool fits = FittingShare(rows.subspan(row + 1), rows[row].width) > 0.5;
-    if (rows[row].width > 1 && rows[row].filled > fullest_title && fits &&
-        (row == 0 || row + 1 < rows.size() || fullest_title <= 1) &&
-        (2 * fullest_title <= rows[row].filled || rows[row].filled == rows[row].width) &&
-        !(is_comment && rows[row].filled <= 2)) {
-      return row;
-    }
-    if (!is_comment) fullest_title = std::max(fullest_title, rows[row].filled);
-    if (fullest_title > 2) break;
+// A way to read the table.
+struct Reading {
+  Dialect dialect;
+  std::vector<SampledRow> rows;
+  std::size_t header = 0;
+  bool is_title_doubtful = false;  // It may be the header, above records with too many cells.
+  std::size_t width = 0;
+  double fitting_share = 0;
+
+  bool is_table() const { return width > 1 && fitting_share > 0.5; }
+  // A reading that needs no title is not beaten for the sake of a few bad rows.
+  auto merit() const {
+    return std::tuple(is_table(), header == 0 && fitting_share > 0.9, fitting_share);
   }
-  return 0;
+};
+
+// The header is the first row that is as wide as most below it, if all above it are narrower.
+void FindHeader(Reading& reading) {
+  const SampledRows rows = reading.rows;
+  std::size_t fullest_title = 0;
+  for (std::size_t index = 0; index < std::min(rows.size(), kMaxTitleRows); ++index) {
+    const SampledRow& row = rows[index];
+    const SampledRows below = rows.subspan(index + 1);
+    if (row.is_comment() && !below.empty() && (below[0].is_comment() || StartsWithHeader(below)))
+      continue;
+    if (row.width > 1 && row.filled > fullest_title && FittingShare(below, row.width) > 0.5) {
+      if (index == 0 || StartsWithRecord(rows.subspan(index))) return;
+      const bool is_set_apart = row.follows_blank || fullest_title == 0;
+      const bool is_sparse =
+          2 * fullest_title < row.filled ||
+          (2 * fullest_title == row.filled && StartsWithHeader(rows.subspan(index)));
+      reading.header = index;
+      reading.is_title_doubtful = !is_set_apart && !is_sparse;
+      return;
+    }
+    if (!row.is_comment()) fullest_title = std::max(fullest_title, row.filled);
+  }
+}
+
+// A header may end with columns that have values but no name.
+std::size_t HeaderWidth(const SampledRow& header, SampledRows records) {
+  std::size_t width = header.width;
+  for (const SampledRow& row : records) {
+    if (row.width <= header.cells.size()) width = std::max(width, row.width);
+  }
+  return width;
 }
 
 Reading Read(const TableOptions& options, std::string_view text, bool is_whole, Dialect dialect) {
   Reading reading{dialect, SampleRows(text, is_whole, dialect)};
   if (reading.rows.empty()) return reading;
-  std::span<const SampledRow> records = reading.rows;
+  SampledRows records = reading.rows;
   reading.width = options.columns.size();
   if (options.columns.empty()) {
-    reading.header = FindHeader(records);
-    reading.width = records[reading.header].width;
+    if (options.header_line == 0) FindHeader(reading);
     records = records.subspan(reading.header + 1);
+    reading.width = HeaderWidth(reading.rows[reading.header], records);
   }
   reading.fitting_share = FittingShare(records, reading.width);
   return reading;
 }
 
-bool IsBetter(const Reading& reading, const Reading& best) {
-  // One word above lines with semicolons in them heads a table of one column; it is not a title.
-  const bool drops_word = reading.header != 0 && reading.rows[0].cells.size() == 1 &&
-                          reading.rows[0].line.find(' ') == std::string_view::npos;
-  return reading.merit() > best.merit() && reading.fitting_share > 0.5 && !drops_word;
+std::string SeparatorName(const Reading& reading) {
+  const char separator = reading.dialect.separator;
+  return separator == ','   ? "comma"
+         : separator == ';' ? "semicolon"
+         : separator == '|' ? "pipe"
+                            : "tab";
 }
 
-// The format's own comes first, and wins a tie.
-std::vector<Dialect> Dialects(const TableOptions& options, std::optional<char> delimiter,
-                              char terminator) {
-  const std::string separators = delimiter        ? std::string(1, *delimiter)
-                                 : options.is_csv ? ",;\t|"
-                                                  : "\t,;|";
-  std::vector<Dialect> dialects;
-  if (!options.is_csv) dialects.push_back({terminator, separators[0], true, false});
-  for (const char separator : separators) dialects.push_back({terminator, separator, true, true});
-  return dialects;
+// One word above lines with semicolons in them heads a table of one column; it is not a title.
+bool MayBeOneColumn(const Reading& reading) {
+  return reading.header != 0 && reading.rows[0].cells.size() == 1 &&
+         (reading.is_title_doubtful || reading.rows[0].line.find(' ') == std::string_view::npos);
 }
 
-std::string NameIn(std::string_view cell) {
-  while (cell.ends_with('\r')) cell.remove_suffix(1);
-  cell = Trimmed(cell);
-  if (!IsQuoted(cell)) return std::string(cell);
-  std::string name(cell);
-  return std::string(Trimmed({name.data(), WriteUnquoted(name.data(), cell)}));
+// The format's own separator stays, unless another makes a better table.
+Reading ChooseReading(const TableOptions& options, std::string_view file_name, bool is_whole,
+                      std::string_view text, char terminator) {
+  const std::string separators = options.delimiter ? std::string(1, *options.delimiter)
+                                 : options.is_csv  ? ",;\t|"
+                                                   : "\t,;|";
+  // Only spreadsheets put quotes around the cells of a TSV file.
+  Reading best = Read(options, text, is_whole, {terminator, separators[0], true, options.is_csv});
+  std::optional<Reading> rival;
+  for (const char separator : separators.substr(options.is_csv ? 1 : 0)) {
+    const bool is_own = separator == separators[0];
+    // A tab is seldom text, so it needs no second opinion.
+    if (!is_own && !options.is_csv && best.is_table()) break;
+    Reading reading = Read(options, text, is_whole, {terminator, separator, true, true});
+    if (!reading.is_table() || (!is_own && MayBeOneColumn(reading))) continue;
+    if (reading.merit() > best.merit()) {
+      best = std::move(reading);
+      rival.reset();
+    } else if (!is_own && reading.merit() == best.merit() && reading.rows.size() > 1) {
+      rival = std::move(reading);
+    }
+  }
+  if (rival) {
+    ThrowUsage("{} splits evenly at either separator; give --delimiter {} or --delimiter {}",
+               file_name, SeparatorName(best), SeparatorName(*rival));
+  }
+  return best;
+}
+
+// Excel's way to name the separator.
+std::optional<char> TakeSeparatorLine(std::string_view& text, char terminator) {
+  std::string_view rest = text;
+  std::string_view line = TakeUntil(rest, terminator);
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  if (!Consume(line, "sep=") || line.size() != 1) return std::nullopt;
+  text = rest;
+  return line[0];
+}
+
+// `text` is all of the file's start, for line numbers.
+void RefuseDoubtfulHeader(const Reading& reading, std::string_view file_name,
+                          std::string_view text) {
+  const auto line_number = [&](const SampledRow& row) {
+    return 1 + std::count(text.data(), row.line.data(), reading.dialect.terminator);
+  };
+  const SampledRow& first = reading.rows[0];
+  if (reading.is_title_doubtful) {
+    ThrowUsage(
+        "{0}:{1}: {2} may be a title, or a header with too few names; give --header-line {3} "
+        "or --header-line {1}",
+        file_name, line_number(first), Excerpt(first.line),
+        line_number(reading.rows[reading.header]));
+  }
+  if (StartsWithRecord(reading.rows)) {
+    ThrowUsage(
+        "{0}:{1}: {2} looks like a record; name the fields with --columns, or give "
+        "--header-line {1} if it is the header",
+        file_name, line_number(first), Excerpt(first.line));
+  }
+}
+
+// Otherwise all of the rows before the first LF would pass for the header.
+void RefuseMixedLineEnds(const Reading& reading, std::string_view file_name) {
+  const std::string_view line = reading.rows[0].line;
+  const std::string_view before_return = line.substr(0, line.find('\r'));
+  if (before_return != line && std::ranges::count(before_return, '"') % 2 == 0) {
+    throw Error(
+        ErrorCode::kBadInput,
+        fmt::format("{} ends some lines with CR and others with LF; pipe it through tr '\\r' '\\n'",
+                    file_name));
+  }
 }
 
 // No column may hide behind another of the same name, or have none.
-std::vector<std::string> NamesIn(const SampledRow& header) {
+std::vector<std::string> NamesIn(const SampledRow& header, std::size_t width) {
   std::vector<std::string> names;
   std::map<std::string, int> counts, numbers;
-  for (const std::string_view cell : std::span(header.cells).first(header.width)) {
-    const std::string name = NameIn(cell);
+  for (const std::string& name : std::span(header.cells).first(width)) {
     ++counts[names.emplace_back(name.empty() ? fmt::format("column{}", names.size() + 1) : name)];
   }
   for (std::string& name : names) {
@@ -150,33 +284,36 @@ std::vector<std::string> NamesIn(const SampledRow& header) {
 
 }  // namespace
 
-bool ReadTableHeader(const TableOptions& options, bool is_whole, std::string_view& text,
-                     FileLayout& layout) {
-  std::optional<char> delimiter = options.delimiter;
-  // Excel's way to name the separator.
-  if (std::string_view rest = text, line = TakeUntil(rest, layout.dialect.terminator);
-      line.starts_with("sep=") && (line.size() == 5 || line.substr(4).substr(1) == "\r")) {
-    delimiter = delimiter.value_or(line[4]);
-    text = rest;
+bool ReadTableHeader(TableOptions options, std::string_view file_name, bool is_whole,
+                     std::string_view& text, FileLayout& layout) {
+  const std::string_view all_text = text;
+  const char terminator = layout.dialect.terminator;
+  const std::optional<char> declared = TakeSeparatorLine(text, terminator);
+  if (!options.delimiter) options.delimiter = declared;
+  for (std::uint64_t line = declared ? 2 : 1; line < options.header_line && !text.empty(); ++line) {
+    TakeUntil(text, terminator);
   }
-  std::optional<Reading> best;
-  for (const Dialect dialect : Dialects(options, delimiter, layout.dialect.terminator)) {
-    Reading reading = Read(options, text, is_whole, dialect);
-    if (!best || IsBetter(reading, *best)) best = std::move(reading);
-    if (best->merit() == std::tuple(true, 1.0) && best->header == 0) break;
-  }
-  layout.dialect = best->dialect;
+  const Reading reading = ChooseReading(options, file_name, is_whole, text, terminator);
+  layout.dialect = reading.dialect;
   layout.names = options.columns;
-  if (!options.columns.empty()) return true;
-  if (best->rows.empty()) return is_whole;
+  const bool has_header = options.columns.empty() || options.header_line != 0;
+  if (reading.rows.empty()) {
+    if (is_whole && options.header_line > 1 && !all_text.empty()) {
+      ThrowUsage("{} ends before --header-line {}", file_name, options.header_line);
+    }
+    return is_whole || !has_header;
+  }
 
-  const SampledRow& header = best->rows[best->header];
-  layout.names = NamesIn(header);
+  const SampledRow& header = reading.rows[reading.header];
+  if (!has_header && !std::ranges::equal(header.cells, options.columns, EqualIgnoringCase))
+    return true;
+  RefuseMixedLineEnds(reading, file_name);
+  if (options.columns.empty()) {
+    if (options.header_line == 0) RefuseDoubtfulHeader(reading, file_name, all_text);
+    layout.names = NamesIn(header, reading.width);
+  }
   layout.header_line = header.line;
-  const auto later_cells = std::span(header.cells).first(header.width).subspan(1);
-  layout.has_padded_cells = !later_cells.empty() && std::ranges::all_of(later_cells, [](auto cell) {
-    return cell.starts_with(' ');
-  });
+  layout.has_padded_cells = header.is_padded;
   text.remove_prefix(header.end);
   return true;
 }

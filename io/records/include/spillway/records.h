@@ -58,6 +58,8 @@ struct RecordOptions {
   std::string format = {};  // If empty, one that is unmistakable.
   std::string delimiter = {};
   std::vector<std::string> columns = {};
+  std::uint64_t header_line = 0;
+  std::string decimal = {};
   std::string record_start = {};
   std::string time = {};
   std::string tz = "UTC";
