@@ -39,7 +39,7 @@ foreach(topic IN ITEMS tutorial api hadoop)
     spillway_configure(${target})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} EXPORT_COMPILE_COMMANDS OFF)
     target_compile_options(${target} PRIVATE -O0)
-    target_link_libraries(${target} PRIVATE spillway::spillway)
+    target_link_libraries(${target} PRIVATE spillway::spillway spillway::records)
     add_dependencies(spillway_docs_programs ${target})
     list(APPEND programs $<TARGET_FILE:${target}>)
   endforeach()
@@ -47,3 +47,12 @@ foreach(topic IN ITEMS tutorial api hadoop)
   add_test(NAME docs.${topic}.ProgramsPrintWhatIsShown
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/replay ${page} ${programs})
 endforeach()
+
+if(SPILLWAY_BUILD_PROGRAMS)
+  add_dependencies(spillway_docs_programs spillway_cli)
+  foreach(topic IN ITEMS cookbook records)
+    add_test(NAME docs.${topic}.CommandsPrintWhatIsShown
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/replay --samples ${PROJECT_SOURCE_DIR}/examples
+                     ${PROJECT_SOURCE_DIR}/docs/${topic}.md $<TARGET_FILE:spillway_cli>)
+  endforeach()
+endif()
