@@ -17,6 +17,8 @@ std::string NumberComplaint(std::string_view name, std::string_view text) {
     fault = "has more than 35 digits or 99 decimal places";
   } else if (IsGroupedNumber(text)) {
     fault = "is not a plain number; give --decimal point or --decimal comma";
+  } else if (static const TimeParser times(TimeZone(), ""); times.Parse(text, 0) != kNoTime) {
+    fault = "is not a number; --min, --max and --where take times from the field that --time names";
   }
   return fmt::format("{}: {} {}", name, Excerpt(text), fault);
 }

@@ -24,6 +24,17 @@ std::pair<std::string_view, std::string_view> SplitBucket(std::string_view name)
   return {name.substr(0, slash), name.substr(slash + 1)};
 }
 
+// Like 1,000 or 10k, which would otherwise be compared as text.
+bool IsMeantAsNumber(std::string_view text) {
+  if (text.find(',') != text.npos) return IsGroupedNumber(text);
+  constexpr auto kUnits =
+      std::to_array<std::string_view>({"k", "kb", "m", "mb", "g", "gb", "ms", "s", "h", "%"});
+  const std::string_view number =
+      TakeWhile(text, [](char byte) { return IsDigit(byte) || byte == '.'; });
+  return Decimal::LooksLikeOne(number) &&
+         std::ranges::any_of(kUnits, [&](auto unit) { return EqualIgnoringCase(text, unit); });
+}
+
 }  // namespace
 
 Plan::Plan(Files files, RecordOptions options)
@@ -145,8 +156,7 @@ Stage Plan::TestFor(const Condition& condition) {
   }
   const std::optional<Decimal> number = Decimal::Parse(condition.value);
   if (condition.is_ordering() && number) return condition.Test(Number(condition.field), *number);
-  if (condition.is_ordering() && condition.value.find(',') != std::string::npos &&
-      IsGroupedNumber(condition.value)) {
+  if (condition.is_ordering() && IsMeantAsNumber(condition.value)) {
     ThrowUsage("--where takes a plain number such as 1250.5, not {}", Excerpt(condition.value));
   }
   return condition.Test(Text(condition.field));

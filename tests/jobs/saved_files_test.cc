@@ -113,7 +113,13 @@ TEST_F(SavedFilesTest, DecimalNamesTheMark) {
   ExpectMessage(doubtful, kSum, 3, "may have a point between thousands");
   EXPECT_EQ(Read(doubtful, "spillway agg --sum amount --decimal comma"), "sum_amount\n7000\n");
   EXPECT_EQ(Read(doubtful, "spillway agg --sum amount --decimal point"), "sum_amount\n7\n");
-  ExpectMessage(doubtful, "spillway agg --where 'amount>1,5'", 2, "takes a plain number");
+}
+
+TEST_F(SavedFilesTest, ANumberIsNeverComparedAsText) {
+  for (const std::string limit : {"1,5", "1,000", "10k", "1.5MB"}) {
+    ExpectMessage("amount\n7\n", "spillway agg --where 'amount>" + limit + "'", 2,
+                  "takes a plain number");
+  }
 }
 
 const std::string kPrintTime = "spillway filter --delimiter pipe --no-header --select t --time ";

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "cells.h"
 #include "row_cutter.h"
 
@@ -148,6 +150,7 @@ void FindHeader(Reading& reading) {
     if (row.width > 1 && row.filled > fullest_title && FittingShare(below, row.width) > 0.5) {
       if (index == 0 || StartsWithRecord(rows.subspan(index))) return;
       const bool is_set_apart = row.follows_blank || fullest_title == 0;
+      if (below.empty() && !is_set_apart && fullest_title > 1) return;
       const bool is_sparse =
           2 * fullest_title < row.filled ||
           (2 * fullest_title == row.filled && StartsWithHeader(rows.subspan(index)));
@@ -242,18 +245,18 @@ void RefuseDoubtfulHeader(const Reading& reading, std::string_view file_name,
     return 1 + std::count(text.data(), row.line.data(), reading.dialect.terminator);
   };
   const SampledRow& first = reading.rows[0];
+  const std::string cells = Excerpt(fmt::format("{}", fmt::join(first.cells, ",")));
   if (reading.is_title_doubtful) {
     ThrowUsage(
         "{0}:{1}: {2} may be a title, or a header with too few names; give --header-line {3} "
         "or --header-line {1}",
-        file_name, line_number(first), Excerpt(first.line),
-        line_number(reading.rows[reading.header]));
+        file_name, line_number(first), cells, line_number(reading.rows[reading.header]));
   }
   if (StartsWithRecord(reading.rows)) {
     ThrowUsage(
         "{0}:{1}: {2} looks like a record; name the fields with --columns, or give "
         "--header-line {1} if it is the header",
-        file_name, line_number(first), Excerpt(first.line));
+        file_name, line_number(first), cells);
   }
 }
 
