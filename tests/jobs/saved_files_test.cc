@@ -61,6 +61,8 @@ TEST_F(SavedFilesTest, TablesReadAsTheCleanOne) {
 
 TEST_F(SavedFilesTest, AHeaderIsNeverTakenForATitle) {
   ExpectMessage("a,b\n1,2,3\n4,5,6\n", "spillway agg", 3, "t.csv:2: 3 fields instead of 2");
+  ExpectMessage("a\nx,y,z\np,q,r\n", "spillway agg", 2, "may be a title");
+  EXPECT_EQ(Read("#tag,n\n#a,x\n#b,y\nc,z\n", "spillway agg"), "count\n3\n");
   const std::string names = "name\nBirch, Ann\nPine, Bo\n";
   ExpectMessage(names, "spillway agg", 2,
                 "may be a title, or a header with too few names; give --header-line 2 or");

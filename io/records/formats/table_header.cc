@@ -26,7 +26,10 @@ struct SampledRow {
   std::size_t width = 0;  // Without empty cells at the end.
   bool is_padded = false;
 
-  bool is_comment() const { return line.starts_with('#'); }
+  // Names and values may begin with # too, but they are not prose.
+  bool is_comment() const {
+    return line.starts_with('#') && (filled == 1 || (line.starts_with("# ") && is_padded));
+  }
 };
 using SampledRows = std::span<const SampledRow>;
 
@@ -151,11 +154,12 @@ void FindHeader(Reading& reading) {
       if (index == 0 || StartsWithRecord(rows.subspan(index))) return;
       const bool is_set_apart = row.follows_blank || fullest_title == 0;
       if (below.empty() && !is_set_apart && fullest_title > 1) return;
-      const bool is_sparse =
-          2 * fullest_title < row.filled ||
-          (2 * fullest_title == row.filled && StartsWithHeader(rows.subspan(index)));
+      // Spreadsheets fill a title's row up with empty cells.
+      const bool is_filled_up = 2 * fullest_title < row.filled && rows[0].cells.size() >= row.width;
+      const bool is_above_header =
+          2 * fullest_title <= row.filled && StartsWithHeader(rows.subspan(index));
       reading.header = index;
-      reading.is_title_doubtful = !is_set_apart && !is_sparse;
+      reading.is_title_doubtful = !is_set_apart && !is_filled_up && !is_above_header;
       return;
     }
     if (!row.is_comment()) fullest_title = std::max(fullest_title, row.filled);
