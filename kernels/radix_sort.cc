@@ -36,6 +36,63 @@ void InsertionSort(const SortEntry* from, SortEntry* to, std::size_t count, Numb
   }
 }
 
+// The leading bits that vary among some numbers, as an index of buckets. In text only the low bits
+// of each byte do, so a digit is put together from up to three stretches of bits.
+class Digit {
+ public:
+  Digit(std::uint64_t varying_bits, int wanted_bits) {
+    std::array<int, kStretches> lengths{};
+    for (std::size_t i = 0; i < kStretches && varying_bits != 0 && bits_ < wanted_bits; ++i) {
+      const int top = static_cast<int>(std::bit_width(varying_bits));
+      // The last stretch takes its gaps along.
+      const int longest = i + 1 == kStretches ? top : std::countl_one(varying_bits << (64 - top));
+      lengths[i] = std::min(longest, wanted_bits - bits_);
+      shifts_[i] = top - lengths[i];
+      varying_bits &= (std::uint64_t{1} << shifts_[i]) - 1;
+      bits_ += lengths[i];
+    }
+    int below = bits_;
+    for (std::size_t i = 0; i < kStretches && lengths[i] != 0; ++i) {
+      below -= lengths[i];
+      shifts_[i] -= below;
+      masks_[i] = ((std::uint64_t{1} << lengths[i]) - 1) << below;
+    }
+  }
+
+  std::size_t buckets() const { return std::size_t{1} << bits_; }
+  bool is_one_stretch() const { return masks_[1] == 0; }
+
+  template <bool kIsOneStretch>
+  std::size_t Of(std::uint64_t number) const {
+    const std::size_t first = number >> shifts_[0] & masks_[0];
+    if constexpr (kIsOneStretch) return first;
+    return first | (number >> shifts_[1] & masks_[1]) | (number >> shifts_[2] & masks_[2]);
+  }
+
+ private:
+  static constexpr std::size_t kStretches = 3;
+
+  std::array<int, kStretches> shifts_{};
+  std::array<std::uint64_t, kStretches> masks_{};
+  int bits_ = 0;
+};
+
+// Moves the entries to their buckets, and leaves in `ends` where each of those ends.
+template <bool kIsOneStretch, class Number>
+void Scatter(const SortEntry* entries, SortEntry* to, std::size_t count, Number number, Digit digit,
+             std::uint32_t* ends) {
+  const auto bucket_of = [=](const SortEntry& entry) {
+    return digit.Of<kIsOneStretch>(number(entry));
+  };
+  std::fill_n(ends, digit.buckets(), 0);
+  for (std::size_t i = 0; i < count; ++i) ++ends[bucket_of(entries[i])];
+  std::uint32_t total = 0;
+  for (std::size_t bucket = 0; bucket < digit.buckets(); ++bucket) {
+    total += std::exchange(ends[bucket], total);
+  }
+  for (std::size_t i = 0; i < count; ++i) to[ends[bucket_of(entries[i])]++] = entries[i];
+}
+
 // Sorts `entries` by number(entry). Each pass moves them to the other array, so the caller says
 // in which of the two, `result`, they must end.
 template <class Number>
@@ -54,22 +111,12 @@ void SortNumbers(SortEntry* entries, SortEntry* other, SortEntry* result, std::s
     return;
   }
 
-  // The digit starts at the first bit that varies, and has about one value per entry.
-  const int top_bit = static_cast<int>(std::bit_width(varying_bits));
-  const int bits = std::min({top_bit, kMaxDigitBits, static_cast<int>(std::bit_width(count))});
-  const std::size_t buckets = std::size_t{1} << bits;
-  const auto digit = [=](const SortEntry& entry) {
-    return number(entry) >> (top_bit - bits) & (buckets - 1);
-  };
-
+  // The digit has about one value per entry.
+  const Digit digit(varying_bits, std::min(kMaxDigitBits, static_cast<int>(std::bit_width(count))));
+  const std::size_t buckets = digit.buckets();
   std::array<std::uint32_t, std::size_t{1} << kMaxDigitBits> next;
-  std::fill_n(next.begin(), buckets, 0);
-  for (std::size_t i = 0; i < count; ++i) ++next[digit(entries[i])];
-  std::uint32_t total = 0;
-  for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
-    total += std::exchange(next[bucket], total);
-  }
-  for (std::size_t i = 0; i < count; ++i) other[next[digit(entries[i])]++] = entries[i];
+  digit.is_one_stretch() ? Scatter<true>(entries, other, count, number, digit, next.data())
+                         : Scatter<false>(entries, other, count, number, digit, next.data());
 
   // Neighbouring small buckets are already in order, so one insertion sort finishes them all.
   std::size_t finished = 0;

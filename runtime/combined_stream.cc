@@ -6,7 +6,8 @@ namespace spillway::detail {
 
 std::span<Record> CombinedStream::NextBatch() {
   while (!source_ended_) {
-    const std::span<const Record> more = source_.NextBatch();
+    const std::span<Record> more = source_.NextBatch();
+    if (restores_values_) RestoreValues(more, job_.value_bytes, restored_);
     counters_.combine_input_records += more.size();
     source_ended_ = more.empty();
     batch_.clear();

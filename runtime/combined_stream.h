@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
@@ -11,15 +12,22 @@
 
 #include "counters.h"
 #include "padded_string.h"
+#include "trimmed_values.h"
 
 namespace spillway::detail {
 
 // The combiner pass: leaves one record for each key of a sorted stream.
 class CombinedStream final : public RecordStream {
  public:
-  CombinedStream(RecordStream& source, const JobOps& job, std::size_t max_record_bytes,
+  enum class From : std::uint8_t { kRing, kRuns };
+
+  CombinedStream(RecordStream& source, From from, const JobOps& job, std::size_t max_record_bytes,
                  Counters& counters)
-      : source_(source), job_(job), max_record_bytes_(max_record_bytes), counters_(counters) {}
+      : source_(source),
+        restores_values_(from == From::kRuns && TrimsValues(job)),
+        job_(job),
+        max_record_bytes_(max_record_bytes),
+        counters_(counters) {}
 
   std::span<Record> NextBatch() override;
 
@@ -27,10 +35,12 @@ class CombinedStream final : public RecordStream {
   std::size_t Combine();
 
   RecordStream& source_;
+  bool restores_values_;
   const JobOps& job_;
   std::size_t max_record_bytes_;
   Counters& counters_;
   std::vector<Record> batch_;
+  ByteBuffer restored_;
   ByteBuffer values_;
 
   // The last key of a batch may go on in the next. Two copies, as the earlier may still be in use.

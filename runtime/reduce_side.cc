@@ -133,7 +133,8 @@ class ReduceSide {
     ++worker.counters.launched_reduces;
     worker.merger.Open(runs_, slice);
     Counters counters;
-    CombinedStream combined(worker.merger, ops, job_.plan.max_record_bytes, counters);
+    CombinedStream combined(worker.merger, CombinedStream::From::kRuns, ops,
+                            job_.plan.max_record_bytes, counters);
     GroupedStream groups(
         ops.combine != nullptr ? static_cast<RecordStream&>(combined) : worker.merger, ops.order,
         counters);

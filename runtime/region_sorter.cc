@@ -15,6 +15,7 @@
 #include "record_order.h"
 #include "sorted_region_stream.h"
 #include "task_attempt.h"
+#include "trimmed_values.h"
 
 namespace spillway::detail {
 
@@ -102,9 +103,11 @@ void RegionSorter::SortKeys(std::span<SortEntry> entries, std::span<SortEntry> s
 
 void RegionSorter::WritePartition(std::uint32_t partition, RecordStream& sorted) {
   if (job_.ops.combine_groups != nullptr) return CombineGroups(partition, sorted);
-  CombinedStream combined(sorted, job_.ops, job_.plan.max_record_bytes, counters_);
+  CombinedStream combined(sorted, CombinedStream::From::kRing, job_.ops, job_.plan.max_record_bytes,
+                          counters_);
   RecordStream& stream = job_.ops.combine != nullptr ? combined : sorted;
   for (auto batch = stream.NextBatch(); !batch.empty(); batch = stream.NextBatch()) {
+    if (TrimsValues(job_.ops)) TrimValues(batch);
     writer_.Append(partition, batch);
   }
 }

@@ -38,6 +38,7 @@ class SortedRegionStream final : public RecordStream {
       ReadRecord(records_ + entries_[i].offset, record);
       record.order_and_shared =
           OrderAt(entries_[i].offset) << 8 | SharedColumns(order, previous, record.key());
+      PrefetchValue(record);
       previous = record.key();
       batch[i] = record;
     }
@@ -59,6 +60,15 @@ class SortedRegionStream final : public RecordStream {
     Prefetch(record + std::min<std::size_t>(last, 64));
     Prefetch(record + std::min<std::size_t>(last, 128));
     Prefetch(record + std::min<std::size_t>(last, 192));
+  }
+
+  // Its size is known only now, but it is not read until the whole batch is.
+  static void PrefetchValue(const Record& record) {
+    Prefetch(record.value_data + std::min<std::size_t>(record.value_bytes, 64));
+    if (record.value_bytes <= 64) return;
+    Prefetch(record.value_data + std::min<std::size_t>(record.value_bytes, 128));
+    Prefetch(record.value_data + std::min<std::size_t>(record.value_bytes, 192));
+    Prefetch(record.value_data + std::min<std::size_t>(record.value_bytes, 256));
   }
 
   std::uint64_t OrderAt(std::uint32_t offset) const {

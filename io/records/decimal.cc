@@ -114,7 +114,7 @@ Decimal Decimal::Trimmed() const {
 
 std::optional<Decimal::Wide> Decimal::UnitsAt(int larger_scale) const {
   const auto steps = static_cast<std::size_t>(larger_scale - scale());
-  if (units() == 0) return 0;
+  if (steps == 0 || units() == 0) return units();
   Magnitude product = 0;
   if (steps >= kPowers.size() || __builtin_mul_overflow(magnitude(), kPowers[steps], &product) ||
       product > kMaxUnits) {
@@ -169,13 +169,16 @@ Decimal Decimal::DividedBy(std::uint64_t divisor) const {
     remainder = remainder * 10 % divisor;
   }
   const auto rounded = static_cast<Wide>(quotient + (2 * remainder >= divisor ? 1 : 0));
-  return Decimal(Packed(high_ < 0 ? -rounded : rounded, places));
+  return Decimal(Packed(is_negative() ? -rounded : rounded, places));
 }
 
 void Decimal::AppendText(ByteBuffer& out) const {
   if (is_null()) return;
   char* to = out.Reserve(kMaxTextBytes);
-  if (high_ < 0) *to++ = '-';
+  if (scale() == 0 && is_small() && low_ >= 0) {
+    return out.SetEnd(detail::WriteWholeNumber(to, static_cast<std::uint64_t>(low_ >> 8)));
+  }
+  if (is_negative()) *to++ = '-';
   if (scale() == 0) return out.SetEnd(WriteDigits(to, magnitude()));
 
   std::array<char, kMaxTextBytes> digits;
@@ -190,10 +193,11 @@ void Decimal::AppendText(ByteBuffer& out) const {
 void Decimal::AppendKey(ByteBuffer& out, bool descending) const {
   if (is_null()) return out.Append(descending ? '\xFF' : '\0');
   char* const begin = out.Reserve(kMaxTextBytes);
-  if (scale() == 0 && high_ == 0 && !descending) {
+  if (scale() == 0 && is_small() && low_ >= 0 && !descending) {
     // A small whole number, without a branch on its length.
-    const auto bytes = static_cast<int>(std::bit_width(low_ >> 8) + 7) / 8;
-    const std::uint64_t digits = detail::BigEndian(low_ << (56 - 8 * bytes));
+    const auto bits = static_cast<std::uint64_t>(low_);
+    const auto bytes = static_cast<int>(std::bit_width(bits >> 8) + 7) / 8;
+    const std::uint64_t digits = detail::BigEndian(bits << (56 - 8 * bytes));
     detail::Store(detail::Store(begin, static_cast<char>(kKeyZero + bytes)), digits);
     return out.SetEnd(begin + bytes + 2);
   }
@@ -211,7 +215,7 @@ void Decimal::AppendKey(ByteBuffer& out, bool descending) const {
   *begin = static_cast<char>(kKeyZero + (to - begin - 1));
   for (char* byte = to; whole != 0; whole >>= 8) *--byte = static_cast<char>(whole);
   to = detail::Store(detail::Copy(to, fraction), '\0');
-  if ((high_ < 0) != descending) {
+  if ((is_negative()) != descending) {
     std::transform(begin, to, begin, [](char byte) { return static_cast<char>(~byte); });
   }
   out.SetEnd(to);

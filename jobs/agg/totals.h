@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -13,7 +14,8 @@
 namespace spillway::jobs {
 
 // Where the running totals of a group lie in a value of fixed size, and how two are folded: first
-// the counts, then the sums, the minima and the maxima.
+// the counts, then the sums, the minima and the maxima. The second words of all those numbers come
+// last, as they are nearly always zero, and the engine does not store zeros at a value's end.
 struct TotalsShape {
   std::size_t counts = 0, sums = 0, minima = 0, maxima = 0;
 
@@ -29,26 +31,38 @@ struct TotalsShape {
     std::memcpy(to, &value, sizeof value);
   }
 
-  std::size_t bytes() const {
-    return counts * sizeof(std::int64_t) + (sums + minima + maxima) * sizeof(Decimal);
+  static constexpr std::size_t kWordBytes = sizeof(std::int64_t);
+
+  std::size_t numbers() const { return sums + minima + maxima; }
+  std::size_t bytes() const { return (counts + 2 * numbers()) * kWordBytes; }
+
+  // Both take the place of the first word.
+  Decimal GetNumber(const char* from) const {
+    return Decimal::FromWords(Get<std::int64_t>(from),
+                              Get<std::int64_t>(from + numbers() * kWordBytes));
+  }
+  void SetNumber(char* to, Decimal number) const {
+    Set(to, number.words()[0]);
+    Set(to + numbers() * kWordBytes, number.words()[1]);
   }
 
-  void operator()(char* into, const char* more) const {
+  [[gnu::always_inline]] void operator()(char* into, const char* more) const {
     const TotalsShape shape = *this;  // A store through a char* might alter the members.
-    const auto fold = [&]<class T>(std::size_t count, T, auto combine) {
-      for (; count != 0; --count, into += sizeof(T), more += sizeof(T)) {
-        Set<T>(into, combine(Get<T>(into), Get<T>(more)));
+    for (std::size_t left = shape.counts; left != 0;
+         --left, into += kWordBytes, more += kWordBytes) {
+      Set(into, Get<std::int64_t>(into) + Get<std::int64_t>(more));
+      asm("");  // There are too few for a vector loop to pay.
+    }
+    const auto fold = [&](std::size_t left, auto combine) {
+      for (; left != 0; --left, into += kWordBytes, more += kWordBytes) {
+        shape.SetNumber(into, combine(shape.GetNumber(into), shape.GetNumber(more)));
       }
     };
-    fold(shape.counts, std::int64_t(), [](std::int64_t a, std::int64_t b) {
-      asm("");  // There are too few for a vector loop to pay.
-      return a + b;
-    });
-    fold(shape.sums, Decimal(), [](Decimal a, Decimal b) { return a + b; });
+    fold(shape.sums, [](Decimal a, Decimal b) { return a + b; });
     if (shape.minima + shape.maxima == 0) return;
-    fold(shape.minima, Decimal(),
+    fold(shape.minima,
          [](Decimal a, Decimal b) { return a.is_null() || (b < a && !b.is_null()) ? b : a; });
-    fold(shape.maxima, Decimal(), [](Decimal a, Decimal b) { return a < b ? b : a; });
+    fold(shape.maxima, [](Decimal a, Decimal b) { return a < b ? b : a; });
   }
 };
 
@@ -67,7 +81,7 @@ class Totals {
 
   Id Add(Kind kind, Source source);
 
-  TotalsShape shape() const;
+  const TotalsShape& shape() const { return shape_; }
   std::size_t bytes() const { return empty_.size(); }
   bool reads_records() const { return reads_records_; }
   // Those of no record.
@@ -85,19 +99,19 @@ class Totals {
   // A time is its nanoseconds.
   Decimal Number(Id id, const char* totals) const {
     return id.kind == Kind::kCount ? Decimal(Count(id, totals))
-                                   : TotalsShape::Get<Decimal>(totals + Offset(id));
+                                   : shape_.GetNumber(totals + Offset(id));
   }
 
  private:
   static constexpr std::size_t kKinds = 4;
 
   std::size_t Offset(Id id) const {
-    return starts_[static_cast<std::size_t>(id.kind)] +
-           id.index * (id.kind == Kind::kCount ? sizeof(std::int64_t) : sizeof(Decimal));
+    return (starts_[static_cast<std::size_t>(id.kind)] + id.index) * TotalsShape::kWordBytes;
   }
 
   std::array<std::vector<Source>, kKinds> sources_;
   std::array<std::size_t, kKinds> starts_{};
+  TotalsShape shape_;
   std::string empty_;
   bool reads_records_ = false;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -32,11 +33,12 @@ class Decimal {
   std::optional<std::int64_t> Scaled(int scale) const;
 
   Decimal& operator+=(Decimal other) {
-    Wide sum = 0;
     // Two nulls add up to null.
-    if (scale() == other.scale() &&
-        !__builtin_add_overflow(bits(), other.bits() - other.scale(), &sum)) [[likely]] {
-      return *this = Decimal(Bits{sum});
+    if (std::int64_t sum = 0; is_small() && other.is_small() && scale() == other.scale() &&
+                              !__builtin_add_overflow(low_, other.low_ - other.scale(), &sum))
+        [[likely]] {
+      low_ = sum;
+      return *this;
     }
     if (other.is_null()) return *this;
     return *this = is_null() ? other : AddAligned(*this, other);
@@ -48,7 +50,8 @@ class Decimal {
 
   // Null is less than any number.
   friend std::weak_ordering operator<=>(Decimal a, Decimal b) {
-    return a.scale() == b.scale() ? a.bits() <=> b.bits() : CompareAligned(a, b);
+    const bool are_alike = a.scale() == b.scale() && a.is_small() && b.is_small();
+    return are_alike ? a.low_ <=> b.low_ : CompareAligned(a, b);
   }
   friend bool operator==(Decimal a, Decimal b) { return std::is_eq(a <=> b); }
 
@@ -58,6 +61,15 @@ class Decimal {
   void AppendKey(ByteBuffer& out, bool descending = false) const;
   // Takes an ascending key from the front of `key`.
   static Decimal TakeKey(std::string_view& key);
+
+  // For storing it. The second word is zero for a number of up to 16 digits, and for null.
+  std::array<std::int64_t, 2> words() const { return {low_, high_}; }
+  static Decimal FromWords(std::int64_t first, std::int64_t second) {
+    Decimal number;
+    number.low_ = first;
+    number.high_ = second;
+    return number;
+  }
 
   SPILLWAY_FIELDS(low_, high_)
 
@@ -70,13 +82,14 @@ class Decimal {
   static constexpr int kNullScale = 255;
 
   explicit Decimal(Bits bits)
-      : low_(static_cast<std::uint64_t>(bits.value)),
-        high_(static_cast<std::int64_t>(bits.value >> 64)) {}
+      : low_(static_cast<std::int64_t>(bits.value)),
+        high_(static_cast<std::int64_t>(bits.value >> 64) ^ low_ >> 63) {}
   static Bits Packed(Wide units, int scale) { return {units * 256 + scale}; }
 
-  Wide bits() const { return Wide{high_} << 64 | low_; }
-  Wide units() const { return bits() >> 8; }
-  Magnitude magnitude() const { return static_cast<Magnitude>(high_ < 0 ? -units() : units()); }
+  bool is_small() const { return high_ == 0; }
+  Wide units() const { return (Wide{low_} ^ Wide{high_} << 64) >> 8; }
+  bool is_negative() const { return (low_ ^ high_) < 0; }
+  Magnitude magnitude() const { return static_cast<Magnitude>(is_negative() ? -units() : units()); }
   int scale() const { return static_cast<int>(low_ & 0xFF); }
 
   Decimal Trimmed() const;
@@ -84,8 +97,8 @@ class Decimal {
   static Decimal AddAligned(Decimal a, Decimal b);
   static std::weak_ordering CompareAligned(Decimal a, Decimal b);
 
-  std::uint64_t low_ = kNullScale;
-  std::int64_t high_ = 0;
+  std::int64_t low_ = kNullScale;
+  std::int64_t high_ = 0;  // How the bits' upper half differs from the sign of the lower.
 };
 
 }  // namespace spillway
