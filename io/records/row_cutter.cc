@@ -21,7 +21,7 @@ RowCutter::RowCutter(const Regex* record_start) {
 
 Chunk RowCutter::Cut(std::string_view text, std::size_t begin, Dialect dialect) {
   text.remove_prefix(begin);
-  if (record_start_) return JoinLines(text, dialect.terminator);
+  if (record_start_) return JoinLines(text, dialect);
   Chunk chunk = ScanRows(text, dialect);
   // Elsewhere the neighbouring rows are the padding.
   if (begin == 0 || text.size() - chunk.text.size() < detail::kLinePaddingBytes) {
@@ -60,7 +60,8 @@ Chunk RowCutter::ScanRows(std::string_view text, Dialect dialect) {
           .has_text_after_quote = scan.has_text_after_quote};
 }
 
-Chunk RowCutter::JoinLines(std::string_view text, char terminator) {
+Chunk RowCutter::JoinLines(std::string_view text, Dialect dialect) {
+  const char terminator = dialect.terminator;
   marks_.clear();
   row_ends_.clear();
   BeginCopy();
@@ -81,6 +82,10 @@ Chunk RowCutter::JoinLines(std::string_view text, char terminator) {
     line_ends += rest.size() - after.size() - line.size();
     rest = after;
     while (line.ends_with('\r')) line.remove_suffix(1);
+    for (std::size_t at = 0; dialect.has_separator && at < line.size(); ++at) {
+      if (line[at] != dialect.separator) continue;
+      marks_.push_back(static_cast<std::uint32_t>(copy_.size() - margin + at));
+    }
     copy_.Append(line);
     copy_.Append(terminator);
   }

@@ -35,7 +35,7 @@ class RowCutter {
   Chunk Cut(std::string_view text, std::size_t begin, Dialect dialect);
 
  private:
-  Chunk JoinLines(std::string_view text, char terminator);
+  Chunk JoinLines(std::string_view text, Dialect dialect);
   Chunk ScanRows(std::string_view text, Dialect dialect);
   void BeginCopy();
   std::string_view EndCopy(char terminator);
