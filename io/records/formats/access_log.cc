@@ -131,7 +131,8 @@ class AccessLogParser final : public Parser {
       : pattern_(pattern), places_((pattern.fields.size() + 1) * kMaxRows) {
     // The last field's end need not be found if it cannot be missing.
     const LogField& last = pattern.fields.back();
-    std::size_t field_count = pattern.fields.size() - (last.is_quoted || last.end.empty() ? 1 : 0);
+    const bool is_sure = (last.is_quoted || last.end.empty()) && last.value != LogValue::kUser;
+    std::size_t field_count = pattern.fields.size() - (is_sure ? 1 : 0);
     for (const WantedField& field : wanted) {
       wanted_.emplace_back(*FindSource(pattern, field.name), field.column);
       field_count = std::max(field_count, wanted_.back().first.field + 1);
