@@ -86,8 +86,10 @@ class TableParser final : public Parser {
         const auto is_filler = [=](char byte) {
           return byte == separator || byte == ' ' || byte == '"';
         };
+        // With one column, "" is the only way to write a null.
         if (line == header ||
-            (std::ranges::all_of(line, is_filler) && HasOnlyEmptyCells(batch, row, 0))) {
+            ((width > 1 || line != "\"\"") && std::ranges::all_of(line, is_filler) &&
+             HasOnlyEmptyCells(batch, row, 0))) {
           batch.MarkBlank(row);
         }
       }
