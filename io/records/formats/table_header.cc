@@ -312,6 +312,7 @@ bool ReadTableHeader(TableOptions options, std::string_view file_name, bool is_w
   }
 
   const SampledRow& header = reading.rows[reading.header];
+  if (text.data() + header.end == header.line.data()) return true;  // Its quote never closes.
   if (!has_header && !std::ranges::equal(header.cells, options.columns, EqualIgnoringCase))
     return true;
   RefuseMixedLineEnds(reading, file_name);
