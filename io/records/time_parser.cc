@@ -251,6 +251,11 @@ std::optional<int> TakeUtcOffset(std::string_view& text) {
 
 TimeParser::TimeParser(TimeZone zone, std::string pattern)
     : zone_(std::move(zone)), pattern_(std::move(pattern)) {
+  // cctz reads these and then ignores them.
+  if (Mentions(pattern_, "jGgV")) ThrowUsage("a time pattern cannot have %j, %G, %g or %V");
+  // Its %Y would take all the digits of 20260901.
+  if (const std::size_t at = pattern_.find("%Y%"); at != pattern_.npos)
+    pattern_.replace(at, 2, "%E4Y");
   // Python's name for a fraction of a second, and any fraction after plain seconds.
   for (const std::string_view seconds : {"%S.%f", "%S"}) {
     if (const std::size_t at = pattern_.find(seconds); at != pattern_.npos) {
