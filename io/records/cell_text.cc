@@ -32,7 +32,9 @@ bool WouldRunAsFormula(std::string_view text) {
 }  // namespace
 
 void AppendTsvCell(ByteBuffer& out, std::string_view text) {
-  const bool needs_quotes = records::IsQuoted(records::Trimmed(text));
+  // A reader drops NULs and a byte-order mark from the start of a line.
+  const bool needs_quotes = records::IsQuoted(records::Trimmed(text)) || text.starts_with('\0') ||
+                            text.starts_with("\xEF\xBB\xBF");
   if (needs_quotes) out.Append('"');
   AppendEscaped(
       out, text, [](char byte) { return byte <= '\r' || byte == '\\' || byte == '"'; },

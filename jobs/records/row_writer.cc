@@ -30,6 +30,7 @@ std::size_t CountUnusual(std::string_view text, char third) {
 // Most rows of TSV need no escape, which one look at the whole row shows.
 bool TryAppendPlainTsv(std::span<const std::string_view> cells, ByteBuffer& out) {
   constexpr std::size_t kSpaces = 16;
+  if (cells[0].starts_with("\xEF\xBB\xBF")) return false;
   std::size_t bytes = cells.size();
   for (const std::string_view cell : cells) bytes += cell.size();
   char* const begin = out.Reserve(bytes + kSpaces);

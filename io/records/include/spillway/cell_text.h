@@ -8,7 +8,7 @@
 namespace spillway {
 
 // Tab, LF and CR become \x09, \x0a and \x0d. A backslash becomes \x5c only where it would begin one
-// of those four, and a cell that looks quoted is quoted.
+// of those four, and a cell that looks quoted, or begins with NUL or a byte-order mark, is quoted.
 void AppendTsvCell(ByteBuffer& out, std::string_view text);
 
 // With `guards_formulas`, text that a spreadsheet would run gets a ' before it, which a reader
