@@ -7,12 +7,21 @@
 
 namespace spillway {
 
+namespace {
+
+bool IsBlank(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  return text.find_first_not_of(" \t\r\n") == text.npos;
+}
+
+}  // namespace
+
 FileStart SampleStart(Files& files, std::size_t bytes) {
   const detail::ReadContext context{files, LineFraming()};
   for (const detail::ListedFile& listed : detail::ListFiles(files)) {
     detail::FileContent content(listed, context, nullptr, detail::PipeStream::Mode::kKeep);
     FileStart start = detail::ReadStart(content, bytes);
-    if (!start.bytes.empty()) return start;
+    if (!start.is_whole || !IsBlank(start.bytes)) return start;
   }
   return {.name = {}, .bytes = {}, .is_whole = true};
 }

@@ -59,9 +59,10 @@ struct Files {
   detail::SharedFilesState shared_;
 };
 
-// The start of the first file that has more than NULs in it: at least `bytes`, unless it is whole.
-// Without such a file the start is empty. What this reads from a pipe is kept in `files` and all
-// its copies, so that it can be called again, and the next job still sees every byte.
+// The start of the first file that has more than NULs and blank lines in it: at least `bytes`,
+// unless it is whole. Without such a file the start is empty. What this reads from a pipe is kept
+// in `files` and all its copies, so that it can be called again, and the next job still sees every
+// byte.
 FileStart SampleStart(Files& files, std::size_t bytes);
 
 struct FilesSummary {
