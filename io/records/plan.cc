@@ -76,8 +76,10 @@ Plan::Plan(Files files, RecordOptions options)
 void Plan::SampleNames() {
   input_names_ = syntax().Names();
   if (!syntax().records_name_fields()) return;
-  Recipe recipe = recipe_;
-  recipe.wanted = {{std::string(kFieldNames), {recipe.columns.texts++}}};
+  const Recipe recipe{.syntax = recipe_.syntax,
+                      .record_start = recipe_.record_start,
+                      .wanted = {{std::string(kFieldNames), {}}},
+                      .columns = {.texts = 1}};
   std::set<std::string, std::less<>> known;
   Pass(recipe, {}, {}).ScanStart(sample_, [&](const Rows& rows) {
     for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -87,6 +89,12 @@ void Plan::SampleNames() {
       }
     }
   });
+}
+
+bool Plan::Resample(std::size_t bytes) {
+  sample_ = SampleStart(files_, bytes);
+  SampleNames();
+  return sample_.is_whole;
 }
 
 void Plan::AddNames(std::span<const std::string> names) {
@@ -212,9 +220,13 @@ std::vector<std::string> Plan::Names() const {
   return names;
 }
 
+TextField Plan::Line() { return Column<TextField>(&ColumnCounts::texts, "line", CopyLines); }
+
 TextField Plan::Parsed(std::string_view name) {
-  if (name == "_line") return Column<TextField>(&ColumnCounts::texts, "line", CopyLines);
-  if (name == "_file") return Column<TextField>(&ColumnCounts::texts, "file", CopyFileName);
+  // Our own output may have columns of these names.
+  if (name == "_line" && !InputHas(name)) return Line();
+  if (name == "_file" && !InputHas(name))
+    return Column<TextField>(&ColumnCounts::texts, "file", CopyFileName);
   const std::optional<std::string> found = syntax().Find(name);
   if (!found) ThrowNoField("the input", name, Names());
   return Column<TextField>(&ColumnCounts::texts, "parsed " + *found, [&](TextField column) {
@@ -226,12 +238,12 @@ TextField Plan::Parsed(std::string_view name) {
 // A name that the input has too is the input's, unless it is written lookup.NAME.
 std::optional<TextField> Plan::LookedUp(std::string_view name) {
   if (InputHas(name)) return std::nullopt;
-  Consume(name, "lookup.");
+  const bool has_prefix = Consume(name, "lookup.");
   for (std::size_t index = 0; index < options_.lookups.size(); ++index) {
     const auto [key, lookup] = options_.lookups[index];
     const std::vector<std::string> names = lookup->Names();
     const std::optional<std::size_t> place = FindName(names, name);
-    if (!place || name == key) continue;
+    if (!place || (name == key && !has_prefix)) continue;
     const TextField keys = Text(key);
     return Column<TextField>(
         &ColumnCounts::texts, fmt::format("lookup {} {}", index, *place),

@@ -25,6 +25,7 @@ class Plan {
   Plan(Files files, RecordOptions options);
 
   TextField Text(std::string_view name);
+  TextField Line();
   NumberField Number(std::string_view name);
   TimeField Time(std::string_view name);
   TimeField RequiredTime(std::string_view name);
@@ -33,6 +34,7 @@ class Plan {
   bool has_time() const { return !time_name_.empty(); }
   bool Has(std::string_view name) const;
   std::vector<std::string> Names() const;
+  bool Resample(std::size_t bytes);
   void AddNames(std::span<const std::string> names);
   std::string RequireOneHeader();
 

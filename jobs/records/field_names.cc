@@ -14,7 +14,6 @@ namespace spillway::jobs {
 namespace {
 
 constexpr std::size_t kMaxNames = 10'000;
-constexpr std::size_t kMaxPipedBytes = 4 << 20;
 
 // The file, the offset and the place within the record.
 using Appearance = std::tuple<std::uint64_t, std::uint64_t, std::uint32_t>;
@@ -40,10 +39,7 @@ struct NameMapper {
 std::vector<std::string> ListFieldNames(const Files& files, std::string format,
                                         std::string record_start, Options options) {
   Files input = files;
-  const FilesSummary summary = Summarize(input);
-  if (!summary.can_reread && !(summary.count == 1 && SampleStart(input, kMaxPipedBytes).is_whole)) {
-    ThrowUsage("a long pipe cannot be read twice to learn its fields; name them with --select");
-  }
+
   // The job proper reports what is damaged or rejected.
   if (input.on_damaged) input.on_damaged = [](const auto&) {};
   RecordReader reader(input, {.format = std::move(format),

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::uint64_t kMinBudgetBytes = 48 << 20;
 constexpr std::size_t kShownRejects = 5;
+constexpr std::size_t kMaxPipedBytes = 4 << 20;
 
 std::uint64_t BudgetBytes(const Options& options) {
   return options.memory_bytes != 0 ? options.memory_bytes : DefaultMemoryBytes();
@@ -90,9 +91,13 @@ RecordOptions RecordCommand::MainOptions() {
 }
 
 std::vector<std::string> RecordCommand::AllNames(RecordReader& reader) {
-  if (reader.records_name_fields()) {
+  if (!reader.records_name_fields()) return reader.Names();
+  const FilesSummary summary = Summarize(reader.files());
+  if (summary.can_reread) {
     reader.AddNames(
-        ListFieldNames(reader.files(), reader.format(), flags_.reading.record_start, options_));
+        ListFieldNames(reader.files(), reader.format(), reader.record_start(), options_));
+  } else if (summary.count != 1 || !reader.Resample(kMaxPipedBytes)) {
+    ThrowUsage("a long pipe cannot be read twice to learn its fields; name them with --select");
   }
   return reader.Names();
 }

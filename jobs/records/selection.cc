@@ -7,7 +7,7 @@ namespace spillway::jobs {
 Selection::Selection(RecordCommand& command, RecordReader& reader, std::vector<std::string> names) {
   const RecordFlags& flags = command.flags();
   if (names.empty() && flags.output_format.empty()) {
-    fields_ = {reader.Text("_line")};
+    fields_ = {reader.Line()};
     const std::string header = reader.RequireOneHeader();
     if (!header.empty() && !flags.no_header) header_ = header + '\n';
     command.WriteLines();

@@ -132,6 +132,8 @@ class RecordReader {
 
   // A time is ISO 8601 as text.
   TextField Text(std::string_view name);
+  // The record's own text. This is "_line", unless the input has a field of that name.
+  TextField Line();
   NumberField Number(std::string_view name);
   // "NAME/1h" is the start of the hour. The default is the records' own time.
   TimeField Time(std::string_view name = {});
@@ -139,6 +141,7 @@ class RecordReader {
   TimeField RequiredTime(std::string_view name = {});
 
   const std::string& format() const;
+  const std::string& record_start() const;
   const TimeZone& zone() const;
   // Whether the name is a bucket, or the time that the format or the options declare.
   bool IsTime(std::string_view name) const;
@@ -151,6 +154,9 @@ class RecordReader {
   bool records_name_fields() const;
   // There, the field "_fields" has each record's names, with a NUL after each.
   void AddNames(std::span<const std::string> names);
+  // Takes the names anew from so much of the first file, and returns whether that is all of it.
+  // Unlike a job, this does not use up a pipe.
+  bool Resample(std::size_t bytes);
   // The header line of a CSV or TSV input, if it has one. Files with another then fail the job.
   std::string RequireOneHeader();
 
