@@ -1,9 +1,7 @@
 // How the program treats its surroundings: files, pipes, signals and terminals.
 #include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
@@ -11,6 +9,7 @@
 
 #include "program/progress_display.h"
 #include "program_test.h"
+#include "terminal.h"
 
 namespace spillway::test {
 namespace {
@@ -148,29 +147,6 @@ TEST_F(Process, AnIgnoredSignalStaysIgnored) {
   feed.close();
   EXPECT_EQ(shell.Wait().out, std::string(1023, 'x') + '\n');
 }
-
-class Terminal {
- public:
-  Terminal() { EXPECT_TRUE(grantpt(master_) == 0 && unlockpt(master_) == 0); }
-  ~Terminal() { close(master_); }
-
-  std::string path() const { return ptsname(master_); }
-
-  // What has been shown, after a short wait for more.
-  const std::string& Screen() {
-    std::array<char, 4096> bytes;
-    for (pollfd ready{master_, POLLIN, 0}; poll(&ready, 1, 20) == 1;) {
-      const ssize_t count = read(master_, bytes.data(), bytes.size());
-      if (count <= 0) break;
-      screen_.append(bytes.data(), static_cast<std::size_t>(count));
-    }
-    return screen_;
-  }
-
- private:
-  int master_ = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
-  std::string screen_;
-};
 
 TEST_F(Process, ProgressShowsOnATerminalAloneAndIsErased) {
   Output("mkfifo fifo other");
