@@ -25,10 +25,11 @@ struct RowScan {
   std::size_t marks = 0;  // Separators and terminators outside quotes.
   std::size_t rows = 0;
   std::size_t quoted_terminators = 0;
-  bool in_quotes = false;
-  bool quote_may_open = true;
-  bool after_closing_quote = false;
-  bool has_text_after_quote = false;
+  // These three are 0 or 1.
+  std::uint64_t in_quotes = 0;
+  std::uint64_t quote_may_open = 1;
+  std::uint64_t after_closing_quote = 0;
+  std::uint64_t text_after_quotes = 0;  // Not zero once a cell has gone on after its closing quote.
 };
 
 // Scans `text` on to `until`, which is its end or a multiple of 64. Adds the places of the marks to

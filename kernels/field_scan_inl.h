@@ -25,40 +25,45 @@ struct IsByte {
 
 // Bit i is the parity of bits 0 to i.
 HWY_INLINE std::uint64_t PrefixParity(std::uint64_t bits) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  const __m128i product = _mm_clmulepi64_si128(_mm_cvtsi64_si128(static_cast<std::int64_t>(bits)),
+                                               _mm_set1_epi8(-1), 0);
+  return static_cast<std::uint64_t>(_mm_cvtsi128_si64(product));
+#else
   for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
   return bits;
+#endif
 }
 
-inline bool FollowsPadding(std::string_view before, Dialect dialect) {
+[[gnu::cold]] inline bool FollowsPadding(std::string_view before, Dialect dialect) {
   while (before.ends_with(' ') && dialect.separator != ' ') before.remove_suffix(1);
   return before.empty() || before.back() == dialect.separator ||
          before.back() == dialect.terminator || before.back() == '\0';
 }
 
-// The bytes of the block at `at` that lie inside quotes.
-HWY_INLINE std::uint64_t QuotedBytes(std::string_view text, std::size_t at, Dialect dialect,
-                                     std::uint64_t quotes, std::uint64_t delimiters,
-                                     std::uint64_t harmless_after_quote, RowScan& scan) {
+// The bytes of the scan's next block that lie inside quotes.
+HWY_INLINE std::uint64_t QuotedBytes(std::string_view text, Dialect dialect, std::uint64_t quotes,
+                                     std::uint64_t delimiters, std::uint64_t harmless_after_quote,
+                                     RowScan& scan) {
   // A quote after a closing one is an escaped quote, and opens again.
-  std::uint64_t may_open = delimiters << 1 | std::uint64_t{scan.quote_may_open};
-  std::uint64_t quoted = 0;
-  for (;;) {
-    quoted = PrefixParity(quotes) ^ -std::uint64_t{scan.in_quotes};
-    const std::uint64_t misplaced = quotes & quoted & ~(may_open | quotes << 1);
-    if (HWY_LIKELY(misplaced == 0)) break;
-    const std::uint64_t first = misplaced & -misplaced;
-    if (FollowsPadding(text.substr(0, at + LowestBit(first)), dialect)) {
+  std::uint64_t may_open = delimiters << 1 | scan.quote_may_open;
+  std::uint64_t quoted = PrefixParity(quotes) ^ -scan.in_quotes;
+  const auto misplaced = [&] { return quotes & quoted & ~(may_open | quotes << 1); };
+  while (HWY_UNLIKELY(misplaced() != 0)) {
+    const std::uint64_t first = misplaced() & -misplaced();
+    if (FollowsPadding(text.substr(0, scan.scanned + DistanceIn(first)), dialect)) {
       may_open |= first;
     } else {
       quotes ^= first;
+      quoted ^= -first;
     }
   }
   const std::uint64_t closing = quotes & ~quoted;
-  const std::uint64_t after_closing = closing << 1 | std::uint64_t{scan.after_closing_quote};
-  scan.has_text_after_quote |= (after_closing & ~(delimiters | quotes | harmless_after_quote)) != 0;
-  scan.after_closing_quote = closing >> 63 != 0;
-  scan.quote_may_open = (delimiters | closing) >> 63 != 0;
-  scan.in_quotes = quoted >> 63 != 0;
+  scan.text_after_quotes |=
+      (closing << 1 | scan.after_closing_quote) & ~(delimiters | quotes | harmless_after_quote);
+  scan.after_closing_quote = closing >> 63;
+  scan.quote_may_open = (delimiters | closing) >> 63;
+  scan.in_quotes = quoted >> 63;
   return quoted;
 }
 
@@ -71,7 +76,7 @@ HWY_INLINE void CutBlock(const char* block, std::uint64_t valid, std::string_vie
   if constexpr (kHasSeparator) delimiters |= MatchBlock(block, IsByte{dialect.separator}) & valid;
   if constexpr (kHasQuotes) {
     const std::uint64_t quoted =
-        QuotedBytes(text, scan.scanned, dialect, MatchBlock(block, IsByte{'"'}) & valid, delimiters,
+        QuotedBytes(text, dialect, MatchBlock(block, IsByte{'"'}) & valid, delimiters,
                     MatchBlock(block, IsByte{'\r'}) | ~valid, scan);
     scan.quoted_terminators += hwy::PopCount(terminators & quoted);
     terminators &= ~quoted;
@@ -127,15 +132,6 @@ inline void CutRows(std::string_view text, std::size_t until, Dialect dialect, R
     return CutRowsOf<true, false>(text, until, dialect, scan, marks, row_ends);
   }
   CutRowsOf<false, false>(text, until, dialect, scan, marks, row_ends);
-}
-
-// 64 if there is none. Unlike std::countr_zero, this never becomes a branch.
-HWY_INLINE std::size_t DistanceIn(std::uint64_t mask) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  return _tzcnt_u64(mask);
-#else
-  return static_cast<std::size_t>(std::countr_zero(mask));
-#endif
 }
 
 // No line depends on another, so the processor works on several at once.

@@ -84,7 +84,8 @@ std::vector<ScanTarget> SupportedScanTargets() {
 #if HWY_ARCH_X86
   __builtin_cpu_init();
   const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
-  const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+  const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+                    __builtin_cpu_supports("pclmul");
   const bool avx3 = avx2 && __builtin_cpu_supports("avx512bw") &&
                     __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
   if (avx3) targets.push_back(SPILLWAY_SCAN_TARGET("AVX3", HWY_CHOOSE_AVX3));

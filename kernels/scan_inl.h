@@ -7,6 +7,7 @@
 #endif
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -56,9 +57,13 @@ HWY_INLINE std::uint64_t BitsFrom(std::size_t first) {
   return (~std::uint64_t{0} << first % 64) & -std::uint64_t{first < 64};
 }
 
-// 63 if there is none.
-HWY_INLINE std::size_t LowestBit(std::uint64_t mask) {
-  return hwy::Num0BitsBelowLS1Bit_Nonzero64(mask | std::uint64_t{1} << 63);
+// The place of the lowest bit, or 64. Where it can, this takes no branch.
+HWY_INLINE std::size_t DistanceIn(std::uint64_t mask) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  return _tzcnt_u64(mask);
+#else
+  return static_cast<std::size_t>(std::countr_zero(mask));
+#endif
 }
 
 template <class Vector>
@@ -77,7 +82,7 @@ HWY_INLINE Place* ListBits(std::uint64_t mask, std::size_t base, Place* to) {
   Place* const end = to + hwy::PopCount(mask);
   do {
     for (int i = 0; i < kAtOnce; ++i) {
-      *to++ = static_cast<Place>(base + LowestBit(mask));
+      *to++ = static_cast<Place>(base + DistanceIn(mask));
       mask &= mask - 1;
       asm("" : "+r"(mask));  // Or g++ gathers the places into a vector, which is slower.
     }

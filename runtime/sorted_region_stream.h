@@ -50,7 +50,7 @@ class SortedRegionStream final : public RecordStream {
   }
 
  private:
-  static constexpr std::size_t kPrefetchDistance = 24;
+  static constexpr std::size_t kPrefetchDistance = 64;
 
   // The start and the end of the key, and two lines between; the hardware follows longer ones.
   void PrefetchRecord(const SortEntry& entry) const {

@@ -108,7 +108,7 @@ RecordFile::Trace RecordFile::Follow(std::string_view bytes, bool starts_in_quot
     if (stops_at_row) return {false, marks[row_ends[0]] + std::size_t{1}};
     whole_bytes = marks[row_ends[scan.rows - 1]] + std::size_t{1};
   }
-  return {scan.in_quotes, whole_bytes};
+  return {scan.in_quotes != 0, whole_bytes};
 }
 
 // A scan in the wrong state soon falls into step, as the quotes that it takes to open a field are

@@ -56,8 +56,8 @@ Chunk RowCutter::ScanRows(std::string_view text, Dialect dialect) {
           .marks = std::span(marks_).first(row_ends.back() + std::size_t{1}),
           .row_ends = row_ends,
           .line_ends = line_ends,
-          .ends_in_quotes = is_unterminated && scan.in_quotes,
-          .has_text_after_quote = scan.has_text_after_quote};
+          .ends_in_quotes = is_unterminated && scan.in_quotes != 0,
+          .has_text_after_quote = scan.text_after_quotes != 0};
 }
 
 Chunk RowCutter::JoinLines(std::string_view text, Dialect dialect) {
