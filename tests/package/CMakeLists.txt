@@ -1,6 +1,10 @@
-foreach(claim IN ITEMS FindPackageBuildsBothPrograms PkgConfigBuildsBothPrograms
-                       InstalledEngineNeedsNoXmlParser EmbeddedEngineNeedsNoParsers
-                       EmbeddingLeavesTheHostAlone)
+set(claims FindPackageBuildsBothPrograms PkgConfigBuildsBothPrograms InstalledEngineNeedsNoXmlParser
+    EmbeddedEngineNeedsNoParsers EmbeddingLeavesTheHostAlone)
+if(SPILLWAY_BUILD_RECORDS)
+  list(APPEND claims RecordsAreAComponentAndAModule)
+endif()
+
+foreach(claim IN LISTS claims)
   add_test(NAME package.${claim}
            COMMAND ${CMAKE_COMMAND} -Dclaim=${claim} -Dsource_dir=${PROJECT_SOURCE_DIR}
                    -Dbuild_dir=${PROJECT_BINARY_DIR} -Dscratch=${CMAKE_CURRENT_BINARY_DIR}/${claim}

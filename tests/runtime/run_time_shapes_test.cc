@@ -1,0 +1,89 @@
+// Jobs whose keys, values and steps are chosen at run time.
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <gtest/gtest.h>
+#include <spillway/key_fields.h>
+#include <spillway/spillway.h>
+
+#include "support/assertions.h"
+#include "support/random.h"
+#include "support/scratch_directory.h"
+#include "variations.h"
+
+namespace spillway::test {
+namespace {
+
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+TEST(KeyFields, SortAsATupleAndAreReadBack) {
+  using Fields = std::tuple<std::string, std::int64_t, std::string>;
+  Random random;
+  std::map<std::string, Fields> by_key;
+  for (int count = 0; count < 3000; ++count) {
+    const Fields fields(random.TextUpTo(2), static_cast<int>(random.Below(5)) - 2,
+                        random.TextUpTo(2));
+    ByteBuffer key;
+    AppendKeyField(key, std::string_view(get<0>(fields)));
+    AppendKeyField(key, get<1>(fields));
+    KeyFields read(key.view());
+    ASSERT_EQ(read.Take<std::string_view>(), get<0>(fields));
+    ASSERT_EQ(read.Take<std::int64_t>(), get<1>(fields));
+    ASSERT_EQ(read.rest(), "");
+    AppendKeyField(key, std::string_view(get<2>(fields)), true);
+    by_key[std::string(key.view())] = fields;
+  }
+  EXPECT_TRUE(std::ranges::is_sorted(by_key, [](const auto& left, const auto& right) {
+    const Fields& a = left.second;
+    const Fields& b = right.second;
+    return std::tie(get<0>(a), get<1>(a), get<2>(b)) < std::tie(get<0>(b), get<1>(b), get<2>(a));
+  }));
+}
+
+TEST(CombineBytes, FoldsValuesOfAnyOneSizeAndCanFeedAnotherJob) {
+  using Bytes = std::string_view;
+  Random random;
+  for (const std::size_t size : {1, 8, 300}) {
+    const auto add = [size](char* into, const char* more) {
+      for (std::size_t at = 0; at < size; ++at) into[at] = static_cast<char>(into[at] + more[at]);
+    };
+    Pairs pairs;
+    std::map<std::string, std::string> sums;
+    for (int count = 0; count < 500; ++count) {
+      const auto& [key, value] = pairs.emplace_back(random.TextUpTo(3), random.Bytes(size));
+      add(sums.try_emplace(key, size, '\0').first->second.data(), value.data());
+    }
+    const auto job = Map<Bytes, Bytes>([](const auto& pair, auto& emit) {
+                       emit(pair.first, pair.second);
+                     }).CombineBytes(size, add);
+    ForEachVariation([&](const Options& options) {
+      EXPECT_TRUE(
+          Same(Collect(job, OutputOf(job, pairs), options), Pairs(sums.begin(), sums.end())));
+    });
+  }
+}
+
+TEST(Finish, IsCalledOnceAndCanStillFailTheJob) {
+  struct Format : LineFormat {
+    void Finish() const {
+      if (++*calls == 2) throw Error(ErrorCode::kBadInput, "not what was wanted");
+    }
+    int* calls;
+  };
+  const ScratchDirectory files;
+  int calls = 0;
+  const auto input = Read(files.Write("in", std::string(9000, '\n')), Format{{}, &calls});
+  const auto job = Map<int, int>([](std::string_view, auto& emit) { emit(0, 1); });
+  EXPECT_EQ(Collect(job, input, TinySizes(3)).size(), 9000);
+  EXPECT_EQ(calls, 1);
+  EXPECT_TRUE(Fails(ErrorCode::kBadInput, "not what was wanted",
+                    [&] { spillway::Run(job.MapOnly(), input, OutputFile(files / "out")); }));
+  EXPECT_EQ(files.List(), std::vector<std::string>{"in"});
+}
+
+}  // namespace
+}  // namespace spillway::test
