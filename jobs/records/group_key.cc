@@ -8,8 +8,10 @@ GroupKey::GroupKey(RecordReader& reader, std::span<const std::string> names, For
     : zone_(reader.zone()) {
   for (const std::string& name : names) {
     if (form != Form::kText && reader.IsTime(name)) {
-      // A bucket's column is named after its field.
-      fields_.push_back({.name = reader.Has(name) ? name : name.substr(0, name.rfind('/')),
+      // A bucket's column is named after its field, unless another would be too.
+      const auto field_of = [](const std::string& key) { return key.substr(0, key.rfind('/')); };
+      const bool is_shared = std::ranges::count(names, field_of(name), field_of) > 1;
+      fields_.push_back({.name = reader.Has(name) || is_shared ? name : field_of(name),
                          .time = reader.Time(name)});
     } else {
       fields_.push_back({.name = name,

@@ -130,6 +130,12 @@ TEST_F(RecordOutput, APipeIsSearchedForItsFieldsOnlyIfItIsShort) {
   ExpectFailure("spillway filter --format logfmt -O csv <(seq -f a=%0999.0f 9000)", 2, "--select");
 }
 
+TEST_F(RecordOutput, TwoBucketsOfOneFieldHaveDifferentNames) {
+  EXPECT_EQ(Rows(Hit("a"), "agg --by time/1y,time/1d -O jsonl"),
+            R"({"time/1y":"2026-01-01T00:00:00Z","time/1d":"2026-09-01T00:00:00Z","count":1})"
+            "\n");
+}
+
 TEST_F(RecordOutput, JsonHasNumbersAndNulls) {
   EXPECT_EQ(Rows("k,n\n007,1.50\n,-\n", "agg --format csv --by k --sum n -O jsonl"),
             "{\"k\":null,\"sum_n\":null}\n{\"k\":\"007\",\"sum_n\":1.5}\n");
