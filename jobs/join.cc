@@ -19,7 +19,7 @@ int JoinMain(int argc, char** argv) {
   const Program program{
       .name = "spillway join",
       .description =
-          "Prints each pair of rows from two inputs, LEFT and RIGHT, that have the same key,\n"
+          "Prints each pair of rows from two inputs, LEFT and RIGHT, with the same key,\n"
           "in the order of LEFT. Neither needs to be sorted or to fit in memory.",
       .examples =
           "spillway join --format csv --on product_id=id orders.csv products.csv\n"

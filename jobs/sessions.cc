@@ -97,7 +97,7 @@ int SessionsMain(int argc, char** argv) {
   const Program program{
       .name = "spillway sessions",
       .description =
-          "Prints each session's key, start, end, duration in seconds and number of records.\n"
+          "Prints each session's key, start, end, duration in seconds and record count.\n"
           "Records go by their time, in whatever order the files and lines are.",
       .examples =
           "spillway sessions --format combined --by ip --gap 30m logs/\n"

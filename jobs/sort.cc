@@ -18,8 +18,7 @@ int SortMain(int argc, char** argv) {
   listed = WithRecordFlags(std::move(listed), records);
   const Program program{
       .name = "spillway sort",
-      .description =
-          "Sorts lines as LC_ALL=C sort does; with --format or --by, records by their fields.",
+      .description = "Sorts lines as LC_ALL=C sort does, or with --by, records by their fields.",
       .examples =
           "spillway sort --memory 1G -o sorted.txt huge.txt\n"
           "cut -d ' ' -f 1 access.log | spillway sort -u\n"

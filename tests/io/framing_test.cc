@@ -161,7 +161,8 @@ TEST_F(Framings, QuotesThatAreOpenAtTheLimitCutTheRecordShort) {
         EXPECT_EQ(std::ranges::count(blocks, true, &SeenBlock::is_cut_short), 1);
         EXPECT_TRUE(blocks.back().is_cut_short);
         EXPECT_EQ(blocks.back().offset, sound.size());
-        EXPECT_LT(quoted_->searched_bytes, 4 * text.size());
+        // The smallest splits each search their own bytes and Framing::kMaxDelimiterBytes more.
+        EXPECT_LT(quoted_->searched_bytes, 6 * text.size());
       }
     }
   }

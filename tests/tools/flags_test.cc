@@ -38,11 +38,12 @@ class Flags : public ProgramTest {
 };
 
 TEST_F(Flags, EveryCommandHasTidyHelpWithExamples) {
-  std::vector<std::string> commands = {"wordcount", "sort"};
+  std::vector<std::string> commands = {"agg",  "filter",    "join", "sessions",
+                                       "peek", "wordcount", "sort"};
   for (const std::string& line : Split(Output("spillway example --help"))) {
     if (line.starts_with("  ")) commands.push_back("example " + Split(line.substr(2), ' ')[0]);
   }
-  EXPECT_EQ(commands.size(), 12);
+  EXPECT_EQ(commands.size(), 17);
   for (const std::string& command : commands) {
     const std::string help = Output("spillway " + command + " --help");
     EXPECT_THAT(help, StartsWith("Usage: spillway " + command));
