@@ -22,9 +22,10 @@ namespace spillway::detail {
 class LoserTree {
  public:
   // heads[i] is the current record of source i, and there is at least one source. The caller
-  // keeps `heads` alive and overwrites the winner's. Full ties go to the earlier source.
-  LoserTree(const KeyOrder& order, std::span<const Record> heads)
-      : order_(order), heads_(heads.data()), losers_(heads.size()) {
+  // keeps `heads` alive and overwrites the winner's. With `orders_ties`, equal keys go by input
+  // position and then to the earlier source; without, in any order, which is faster.
+  LoserTree(const KeyOrder& order, std::span<const Record> heads, bool orders_ties = true)
+      : order_(order), orders_ties_(orders_ties), heads_(heads.data()), losers_(heads.size()) {
     winner_ = PlayFirstRound(1);
   }
 
@@ -44,20 +45,26 @@ class LoserTree {
 
  private:
   static constexpr std::uint64_t kExhausted = ~std::uint64_t{0};
+  static constexpr std::uint64_t kNeedsTieBreak = 1;
 
   struct Player {
     std::uint64_t code = kExhausted;
     std::uint64_t source = 0;
   };
 
-  // Smaller codes sort first: 255 - shared (8 bits), the column (48), its length (8).
+  // Smaller codes sort first: 255 - shared (8 bits), the column (48), its length (7), and whether a
+  // tie needs breaking (1). It does not if the key ends here and equal keys may come in any order.
   std::uint64_t CodeOf(const Record& record, std::uint8_t shared) const {
-    if (!order_.is_bytewise()) return 0;
+    if (!order_.is_bytewise()) return kNeedsTieBreak;
     const std::uint64_t position = std::uint64_t{static_cast<std::uint8_t>(~shared)} << 56;
     const std::size_t skipped =
         shared < kMaxSharedColumns ? shared * kColumnBytes : record.key_bytes;
     const std::size_t bytes = std::min(record.key_bytes - skipped, kColumnBytes);
-    return position | LoadPrefix(record.key_data + skipped, bytes) >> 8 | bytes;
+    const std::uint64_t needs_tie_break = std::uint64_t{orders_ties_} |
+                                          std::uint64_t{bytes == kColumnBytes} |
+                                          std::uint64_t{shared == kMaxSharedColumns};
+    return position | LoadPrefix(record.key_data + skipped, bytes) >> 8 | bytes << 1 |
+           needs_tie_break;
   }
 
   // Decides a match between equal codes, and recodes the loser relative to the winner.
@@ -90,13 +97,15 @@ class LoserTree {
   // Leaves the loser in `holder` and returns the winner. The outcome is a coin toss to the branch
   // predictor, so the exchange is done with masks.
   Player Play(Player challenger, Player& holder) const {
-    if (challenger.code == holder.code) [[unlikely]] {
+    const std::uint64_t difference = challenger.code ^ holder.code;
+    if ((difference | (~holder.code & kNeedsTieBreak)) == 0) [[unlikely]] {
       return BreakTie(challenger, holder);
     }
     const std::uint64_t holder_wins = -std::uint64_t{holder.code < challenger.code};
-    const std::uint64_t codes = (challenger.code ^ holder.code) & holder_wins;
+    const std::uint64_t codes = difference & holder_wins;
     const std::uint64_t sources = (challenger.source ^ holder.source) & holder_wins;
-    holder = {holder.code ^ codes, holder.source ^ sources};
+    // Zero is the code of a key that equals the winner's.
+    holder = {(holder.code ^ codes) & -std::uint64_t{difference != 0}, holder.source ^ sources};
     return {challenger.code ^ codes, challenger.source ^ sources};
   }
 
@@ -119,6 +128,7 @@ class LoserTree {
   }
 
   KeyOrder order_;
+  bool orders_ties_;
   const Record* heads_;
   std::vector<Player> losers_;
   Player winner_;

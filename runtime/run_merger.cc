@@ -36,7 +36,7 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
     heads_.push_back(head);
   }
   tree_.reset();
-  if (!heads_.empty()) tree_.emplace(scope_.order, heads_);
+  if (!heads_.empty()) tree_.emplace(scope_.order, heads_, scope_.order_bytes != 0);
   winner_needs_block_ = false;
   previous_key_.reset();
 }

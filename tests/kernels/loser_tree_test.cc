@@ -27,12 +27,12 @@ std::uint8_t PlainSharedColumns(std::string_view a, std::string_view b) {
 }
 
 // Each record carries the winner_shared() that the tree gave it.
-Source Merge(const KeyOrder& order, const std::vector<Source>& sources) {
+Source Merge(const KeyOrder& order, const std::vector<Source>& sources, bool orders_ties = true) {
   Source heads(sources.size());
   for (std::size_t i = 0; i < sources.size(); ++i) heads[i] = sources[i].front();
   std::vector<std::size_t> taken(sources.size());
   Source merged;
-  for (LoserTree tree(order, heads); !tree.empty();) {
+  for (LoserTree tree(order, heads, orders_ties); !tree.empty();) {
     const std::size_t winner = tree.winner();
     merged.emplace_back(heads[winner]).set_shared(tree.winner_shared());
     if (++taken[winner] == sources[winner].size()) {
@@ -60,6 +60,7 @@ class LoserTreeTest : public testing::Test {
       }
       Sort(expected);
       ExpectSameRecords(Merge(order_, sources), expected);
+      if (order_.is_bytewise()) ExpectSameKeys(Merge(order_, sources, false), expected);
     }
   }
 
@@ -85,6 +86,15 @@ class LoserTreeTest : public testing::Test {
     // A slice may start in the middle of a run, so the first record's count means nothing.
     source.front().set_shared(static_cast<std::uint8_t>(random_()));
     return source;
+  }
+
+  static void ExpectSameKeys(const Source& merged, const Source& expected) {
+    ASSERT_EQ(merged.size(), expected.size());
+    for (std::size_t i = 0; i < merged.size(); ++i) {
+      ASSERT_EQ(merged[i].key(), expected[i].key());
+      ASSERT_EQ(merged[i].shared(),
+                i == 0 ? 0 : PlainSharedColumns(merged[i - 1].key(), merged[i].key()));
+    }
   }
 
   void ExpectSameRecords(const Source& merged, const Source& expected) const {
