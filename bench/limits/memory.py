@@ -22,12 +22,24 @@ class Case:
     keeps_inputs: bool = True
 
 
+# Over 20 million records, whose first field is different in each.
+_TRAFFIC = Generated("traffic", 3 * GIB // 2)
+_AGG = "spillway agg --format fields --delimiter tab"
+
 CASES = (
     Case("sort-1g", "spillway sort", [Generated("random-lines")]),
     Case("sort-keys-1g", "spillway sort -k 10,10nr -k 1,1", [Generated("access-log")]),
     Case("wordcount-linux", "spillway wordcount", [LinuxSource()]),
     Case("sort-10g", "spillway sort", [Generated("random-lines", 10 * GIB)], GIB, False),
     Case("one-key-4g", "spillway-bench-one-key", [], 256 * MIB),
+    Case("distinct-20m", f"{_AGG} --distinct 1", [_TRAFFIC]),
+    Case("percentile-20m", f"{_AGG} --percentile 1:50,99", [_TRAFFIC]),
+    Case(
+        "join-1g",
+        "spillway join --format csv --on customer_id=id",
+        [Generated("orders"), Generated("customers")],
+    ),
+    Case("sessions-1g", "spillway sessions --by ip --gap 30m", [Generated("access-log")]),
 )
 
 
