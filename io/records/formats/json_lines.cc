@@ -14,6 +14,8 @@ namespace {
 namespace ondemand = simdjson::ondemand;
 
 constexpr int kMaxDepth = 200;
+constexpr std::size_t kMaxContextBytes = 512;
+constexpr std::size_t kMaxLearnedLeaves = 2048;
 static_assert(simdjson::SIMDJSON_PADDING <= detail::kLinePaddingBytes);
 
 class JsonParser final : public NamedFieldParser {
@@ -54,8 +56,9 @@ class JsonParser final : public NamedFieldParser {
     leaves_.clear();
     names_.clear();
     path_.clear();
+    context_.clear();
     depth_ = arrays_ = 0;
-    has_wanted_container_ = false;
+    is_learnable_ = true;
 
     ondemand::document document;
     ondemand::object object;
@@ -65,7 +68,7 @@ class JsonParser final : public NamedFieldParser {
     }
     std::string_view* const names = names_column() ? (*batch_)[*names_column()] : nullptr;
     if (names != nullptr) names[row] = batch_->Store(names_);
-    if (!has_wanted_container_) shapes_.Learn(line, line_begin_, leaves_, names_, names);
+    if (is_learnable_) shapes_.Learn(line, line_begin_, leaves_, names_, names);
     return true;
   }
 
@@ -121,6 +124,8 @@ class JsonParser final : public NamedFieldParser {
     path_ += name;
     if (++depth_ > kMaxDepth) return false;
     const std::size_t begin = PlaceOf(value.raw_json_token().data());
+    const std::size_t parent_context_bytes = context_.size();
+    context_.append(std::to_string(name.size())).append(1, ':').append(name);
     if (names_column() && arrays_ == 0 && text_[begin] != '{') names_.append(path_).push_back('\0');
     const std::optional<std::size_t> index = IndexOf(path_);
     std::string_view* const column = index ? (*batch_)[See(*index)] : nullptr;
@@ -130,6 +135,7 @@ class JsonParser final : public NamedFieldParser {
     }
     --depth_;
     path_.resize(parent_bytes);
+    context_.resize(parent_context_bytes);
     return true;
   }
 
@@ -137,13 +143,14 @@ class JsonParser final : public NamedFieldParser {
     ondemand::object object;
     ondemand::array array;
     const char* after = nullptr;
+    context_ += text_[begin];
     const bool is_valid = text_[begin] == '{'
                               ? value.get(object) == simdjson::SUCCESS && VisitMembers(object)
                               : value.get(array) == simdjson::SUCCESS && VisitElements(array);
     if (!is_valid || value.current_location().get(after) != simdjson::SUCCESS) return false;
     if (column != nullptr) {
       column[row_] = Trimmed({text_ + begin, text_ + PlaceOf(after)});
-      has_wanted_container_ = true;
+      is_learnable_ = false;
     }
     return true;
   }
@@ -166,7 +173,10 @@ class JsonParser final : public NamedFieldParser {
       column[row_] =
           LeafValue({text_ + leaf.begin, text_ + leaf.end}, leaf.is_string, has_escapes, *batch_);
     }
-    leaves_.push_back(leaf);
+    // A learned line keeps a context for each leaf, so long ones would take much more than the
+    // line.
+    is_learnable_ &= context_.size() <= kMaxContextBytes && leaves_.size() < kMaxLearnedLeaves;
+    if (is_learnable_) leaves_.emplace_back(std::move(leaf)).context = context_;
     return true;
   }
 
@@ -182,11 +192,12 @@ class JsonParser final : public NamedFieldParser {
   const char* parsed_ = nullptr;  // The line, or its copy in ASCII.
   std::string ascii_;
   std::string path_;
+  std::string context_;
   std::string names_;
   std::vector<JsonLeaf> leaves_;
   int depth_ = 0;
   int arrays_ = 0;
-  bool has_wanted_container_ = false;
+  bool is_learnable_ = true;
 };
 
 }  // namespace

@@ -6,22 +6,25 @@
 namespace spillway::records {
 namespace {
 
-// Past these, lines of new shapes are parsed in full each time.
+// Past these, lines with new text are parsed in full each time.
 constexpr std::size_t kMaxHeldBytes = 1 << 20;
-constexpr std::size_t kMaxAlternatives = 24;
+constexpr std::size_t kMaxAlternatives = 64;
 
 }  // namespace
 
-std::uint32_t JsonShapes::FindOrAdd(std::uint32_t parent, std::string_view literal, Next next,
-                                    std::string_view* column) {
+std::uint32_t JsonShapes::FindOrAdd(std::uint32_t previous, const std::string& context,
+                                    std::string_view literal, Next next, std::string_view* column) {
+  if (const auto known = first_steps_.find(context); known != first_steps_.end()) {
+    steps_[previous].following = known->second;
+  }
   std::uint32_t last = 0;
   std::size_t alternatives = 0;
-  for (std::uint32_t at = steps_[parent].following; at != 0; at = steps_[at].alternative) {
+  for (std::uint32_t at = steps_[previous].following; at != 0; at = steps_[at].alternative) {
     if (steps_[at].next == next && texts_[at].literal == literal) return at;
     last = at;
     ++alternatives;
   }
-  const std::size_t bytes = sizeof(Step) + sizeof(StepTexts) + literal.size();
+  const std::size_t bytes = sizeof(Step) + sizeof(StepTexts) + literal.size() + context.size();
   if (alternatives == kMaxAlternatives || held_bytes_ + bytes > kMaxHeldBytes) return 0;
   held_bytes_ += bytes;
 
@@ -31,7 +34,8 @@ std::uint32_t JsonShapes::FindOrAdd(std::uint32_t parent, std::string_view liter
   std::memcpy(step.words.data(), literal.data(), held);
   std::memset(step.masks.data(), 0xFF, held);
   const auto number = static_cast<std::uint32_t>(steps_.size());
-  (last != 0 ? steps_[last].alternative : steps_[parent].following) = number;
+  (last != 0 ? steps_[last].alternative : steps_[previous].following) = number;
+  first_steps_.try_emplace(context, number);
   steps_.push_back(step);
   texts_.push_back({std::string(literal), {}});
   return number;
@@ -40,15 +44,20 @@ std::uint32_t JsonShapes::FindOrAdd(std::uint32_t parent, std::string_view liter
 void JsonShapes::Learn(std::string_view line, std::size_t line_begin,
                        std::span<const JsonLeaf> leaves, std::string_view names,
                        std::string_view* names_column) {
+  if (held_bytes_ + sizeof(Step) + sizeof(StepTexts) > kMaxHeldBytes) return;
   std::uint32_t step = 0;
   std::size_t at = 0;
+  std::string context;
   for (const JsonLeaf& leaf : leaves) {
-    step = FindOrAdd(step, line.substr(at, leaf.begin - line_begin - at),
+    step = FindOrAdd(step, context, line.substr(at, leaf.begin - line_begin - at),
                      leaf.is_string ? Next::kString : Next::kScalar, leaf.column);
     if (step == 0) return;
     at = leaf.end - line_begin;
+    // The names depend on the whole way here, so then no two ways may meet.
+    context = names_column != nullptr ? std::to_string(step)
+                                      : leaf.context + (leaf.is_string ? '"' : ' ');
   }
-  step = FindOrAdd(step, line.substr(at), Next::kEnd, names_column);
+  step = FindOrAdd(step, context, line.substr(at), Next::kEnd, names_column);
   if (step == 0) return;
   texts_[step].names = names;
   held_bytes_ += names.size();

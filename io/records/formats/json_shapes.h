@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "batch.h"
@@ -19,6 +20,7 @@ struct JsonLeaf {
   std::size_t end = 0;
   bool is_string = false;
   std::string_view* column = nullptr;  // Null unless it is wanted.
+  std::string context = {};  // Spells out the containers around it, and its place in each.
 };
 
 // The field's value: a string unescaped, null as nothing, and any other as it is written.
@@ -28,16 +30,16 @@ inline std::string_view LeafValue(std::string_view written, bool is_string, bool
   return written.front() == 'n' ? std::string_view() : written;
 }
 
-// A line's shape is the text between its leaves, and a log has few shapes. A line that has the
-// shape of a valid one, and valid leaves, is valid and has its fields in the same places. The
-// shapes are kept as a tree, which branches where they differ. Use from one thread at a time.
+// Learns the literal text that may lie between one leaf and the next. What may follow a leaf
+// depends only on its context, so a line made of known texts and valid leaves is valid, and its
+// leaves have known paths. Use from one thread at a time.
 class JsonShapes {
  public:
-  // `names` is the value of `names_column` for lines of this shape; that may be null.
+  // `names` is the line's value for `names_column`, which may be null.
   void Learn(std::string_view line, std::size_t line_begin, std::span<const JsonLeaf> leaves,
              std::string_view names, std::string_view* names_column);
 
-  // Fills in the row if its shape is known. If not, some of its fields may be set wrongly.
+  // Fills in the row if all of its text is known. If not, some of its fields may be set wrongly.
   bool Match(const JsonValues& values, const char* text, std::size_t begin, std::size_t end,
              Batch& batch, std::size_t row) const;
 
@@ -58,11 +60,12 @@ class JsonShapes {
   };
 
   bool Fits(std::uint32_t number, const char* at, std::size_t bytes_left) const;
-  std::uint32_t FindOrAdd(std::uint32_t parent, std::string_view literal, Next next,
-                          std::string_view* column);
+  std::uint32_t FindOrAdd(std::uint32_t previous, const std::string& context,
+                          std::string_view literal, Next next, std::string_view* column);
 
   std::vector<Step> steps_ = std::vector<Step>(1);
   std::vector<StepTexts> texts_ = std::vector<StepTexts>(1);
+  std::unordered_map<std::string, std::uint32_t> first_steps_;  // By context.
   std::size_t held_bytes_ = 0;
 };
 
