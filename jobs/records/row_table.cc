@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
 #include <iterator>
 #include <new>
 #include <random>
@@ -112,7 +113,14 @@ RowTable::Memory RowTable::Allocate(std::size_t bytes) {
     throw std::bad_alloc();
   }
   if (is_huge) madvise(memory, bytes, MADV_HUGEPAGE);
-  return Memory(static_cast<char*>(memory));
+  return {static_cast<char*>(memory), Free{bytes}};
+}
+
+// The allocator would keep the pages, and the next job counts on having the whole budget.
+void RowTable::Free::operator()(char* memory) const {
+  if (bytes >= kHugePageBytes)
+    madvise(memory, bytes / kHugePageBytes * kHugePageBytes, MADV_DONTNEED);
+  std::free(memory);
 }
 
 bool RowTable::Load(const Source& source, Options options, std::uint64_t max_bytes) {

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -60,7 +59,11 @@ class RowTable {
   void Find(const Rows& rows, const GroupKey& key, std::span<const Entry*> found) const;
 
  private:
-  using Memory = std::unique_ptr<char, std::integral_constant<decltype(&std::free), &std::free>>;
+  struct Free {
+    std::size_t bytes;
+    void operator()(char* memory) const;
+  };
+  using Memory = std::unique_ptr<char, Free>;
   struct Chunk {
     Memory memory;
     std::size_t capacity = 0;
