@@ -76,10 +76,12 @@ class FieldScan : public testing::TestWithParam<ScanTarget> {
     }
     cuts.marks.resize(scan.marks);
     cuts.row_ends.resize(scan.rows);
+    cuts.in_quotes = scan.in_quotes != 0;
+    cuts.has_text_after_quote = scan.text_after_quotes != 0;
 
     const Cuts plain = PlainCuts(text, dialect);
-    ASSERT_EQ(std::tie(cuts.marks, cuts.row_ends, scan.quoted_terminators, scan.in_quotes,
-                       scan.has_text_after_quote),
+    ASSERT_EQ(std::tie(cuts.marks, cuts.row_ends, scan.quoted_terminators, cuts.in_quotes,
+                       cuts.has_text_after_quote),
               std::tie(plain.marks, plain.row_ends, plain.quoted_terminators, plain.in_quotes,
                        plain.has_text_after_quote))
         << testing::PrintToString(text);
