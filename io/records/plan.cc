@@ -73,20 +73,24 @@ Plan::Plan(Files files, RecordOptions options)
   AddConditions();
 }
 
+void Plan::SampleField(std::string name, const std::function<void(std::string_view)>& visit) const {
+  const Recipe recipe{.syntax = recipe_.syntax,
+                      .record_start = recipe_.record_start,
+                      .wanted = {{std::move(name), {}}},
+                      .columns = {.texts = 1}};
+  Pass(recipe, {}, {}).ScanStart(sample_, [&](const Rows& rows) {
+    for (std::size_t row = 0; row < rows.size(); ++row) visit(rows[row][TextField()]);
+  });
+}
+
 void Plan::SampleNames() {
   input_names_ = syntax().Names();
   if (!syntax().records_name_fields()) return;
-  const Recipe recipe{.syntax = recipe_.syntax,
-                      .record_start = recipe_.record_start,
-                      .wanted = {{std::string(kFieldNames), {}}},
-                      .columns = {.texts = 1}};
   std::set<std::string, std::less<>> known;
-  Pass(recipe, {}, {}).ScanStart(sample_, [&](const Rows& rows) {
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      for (std::string_view names = rows[row][TextField()]; !names.empty();) {
-        const auto [name, is_new] = known.emplace(TakeUntil(names, '\0'));
-        if (is_new) input_names_.push_back(*name);
-      }
+  SampleField(std::string(kFieldNames), [&](std::string_view names) {
+    while (!names.empty()) {
+      const auto [name, is_new] = known.emplace(TakeUntil(names, '\0'));
+      if (is_new) input_names_.push_back(*name);
     }
   });
 }
@@ -114,18 +118,42 @@ void Plan::DeclareTime() {
   }
 }
 
-std::string Plan::DefaultTimeName() const {
-  if (has_time()) return time_name_;
+std::optional<std::string> Plan::UsualTimeName() const {
   const std::vector<std::string> names = Names();
   std::vector<std::string> likely;
   for (const std::string_view usual :
        {"time", "timestamp", "@timestamp", "ts", "datetime", "date"}) {
     if (const auto place = FindName(names, usual)) likely.push_back(names[*place]);
   }
-  if (likely.size() == 1) return likely.front();
+  return likely.size() == 1 ? std::optional(likely.front()) : std::nullopt;
+}
+
+// A field called "time" may also hold how long something took.
+std::optional<std::string> Plan::OwnTimeName() const {
+  if (has_time()) return time_name_;
+  const std::optional<std::string> name = UsualTimeName();
+  if (!name || !InputHas(*name)) return std::nullopt;
+  bool has_date = false;
+  const TimeParser parser(zone_, "");
+  SampleField(*syntax().Find(*name), [&](std::string_view value) {
+    const auto is_date_mark = [](char byte) { return byte == '/' || byte == '.' || byte == '-'; };
+    has_date = has_date || std::ranges::count_if(value, is_date_mark) >= 2 ||
+               parser.Parse(value, 0) != kNoTime;
+  });
+  return has_date ? name : std::nullopt;
+}
+
+bool Plan::IsOwnTime(std::string_view name) const {
+  const std::optional<std::string> usual = has_time() ? std::nullopt : UsualTimeName();
+  return IsTime(name) || (usual && EqualIgnoringCase(name, *usual) && OwnTimeName());
+}
+
+std::string Plan::DefaultTimeName() const {
+  if (has_time()) return time_name_;
+  if (const std::optional<std::string> name = UsualTimeName()) return *name;
   if (sample_.bytes.empty() && syntax().Find("time")) return "time";
   ThrowUsage("say which field is the time with --time FIELD; the input has {}",
-             fmt::join(names, ", "));
+             fmt::join(Names(), ", "));
 }
 
 void Plan::AddConditions() {
@@ -144,6 +172,8 @@ void Plan::AddConditions() {
   }
   for (Condition& condition : conditions) {
     condition.is_of_time |= IsTime(condition.field) && !condition.is_pattern();
+    condition.is_of_time |=
+        condition.is_ordering() && !Decimal::Parse(condition.value) && IsOwnTime(condition.field);
   }
   // Tests of text come first and spare the rest some values to judge. Within each kind all values
   // are read before any is tested, so the order of the flags does not decide what is rejected.

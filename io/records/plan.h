@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -31,7 +32,9 @@ class Plan {
   TimeField RequiredTime(std::string_view name);
 
   bool IsTime(std::string_view name) const;
-  bool has_time() const { return !time_name_.empty(); }
+  bool IsOwnTime(std::string_view name) const;
+  // The declared time, or else the field that is plainly one.
+  std::optional<std::string> OwnTimeName() const;
   bool Has(std::string_view name) const;
   std::vector<std::string> Names() const;
   bool Resample(std::size_t bytes);
@@ -47,6 +50,9 @@ class Plan {
   const TimeZone& zone() const { return zone_; }
 
  private:
+  bool has_time() const { return !time_name_.empty(); }
+  std::optional<std::string> UsualTimeName() const;
+  void SampleField(std::string name, const std::function<void(std::string_view)>& visit) const;
   void SampleNames();
   void DeclareTime();
   void AddConditions();

@@ -20,7 +20,8 @@ const std::string& RecordReader::format() const { return plan_->options().format
 const std::string& RecordReader::record_start() const { return plan_->options().record_start; }
 const TimeZone& RecordReader::zone() const { return plan_->zone(); }
 bool RecordReader::IsTime(std::string_view name) const { return plan_->IsTime(name); }
-bool RecordReader::has_time() const { return plan_->has_time(); }
+bool RecordReader::has_time() const { return plan_->OwnTimeName().has_value(); }
+bool RecordReader::OrdersAsTime(std::string_view name) const { return plan_->IsOwnTime(name); }
 bool RecordReader::Has(std::string_view name) const { return plan_->Has(name); }
 std::vector<std::string> RecordReader::Names() const { return plan_->Names(); }
 bool RecordReader::records_name_fields() const { return plan_->syntax().records_name_fields(); }

@@ -71,7 +71,7 @@ class AggPlan {
 
   void AddCells(KeyFields& key, std::string_view value, CellList& cells) const;
   // Appends bytes that sort as the column does. Null is the least.
-  void AppendRank(std::size_t column, bool descending, std::string_view key, std::string_view value,
+  void AppendRank(std::size_t index, bool descending, std::string_view key, std::string_view value,
                   ByteBuffer& to) const;
 
  private:

@@ -15,6 +15,7 @@ class RankMapper {
  public:
   RankMapper(const AggPlan& plan, Ranking ranking) : plan_(plan), ranking_(ranking) {}
   RankMapper(const RankMapper& other) : RankMapper(other.plan_, other.ranking_) {}
+  RankMapper(RankMapper&&) = default;
 
   void operator()(const KeyAndValue& group, Emitter<RankKey, KeyAndValue>& emit) {
     bytes_.Truncate(0);

@@ -32,7 +32,7 @@ class ValueMapper {
 
   void operator()(const Rows& rows, BytesEmitter& emit) const {
     const Totals& totals = plan_.totals();
-    if (rows.size() == 0) return emit({"", 1}, totals.empty());
+    if (rows.size() == 0) return emit(std::string(1, '\0'), totals.empty());
     thread_local ByteBuffer values, scratch;
     ByteBuffer& key = scratch;
     char* value = values.Reserve(rows.size() * totals.bytes());

@@ -88,7 +88,7 @@ class Totals {
   const std::string& empty() const { return empty_; }
 
   // Writes each row's totals, one after the other.
-  void Write(const Rows& rows, char* to) const;
+  void Write(const Rows& batch, char* to) const;
 
   std::int64_t Count(Id id, const char* totals) const {
     return TotalsShape::Get<std::int64_t>(totals + Offset(id));

@@ -99,7 +99,7 @@ Stats Validate(const Command& command) {
                                               ", the first in " + disorder.first_place);
   report.emplace_back("error", error.what());
   print(StandardOutput());  // A command that fails leaves named output alone.
-  throw error;
+  throw Error(error);
 }
 
 }  // namespace

@@ -50,6 +50,7 @@ class RowTable::Filler {
  public:
   Filler(RowTable& table, const Source& source) : table_(table), source_(source) {}
   Filler(const Filler& other) : Filler(other.table_, other.source_) {}
+  Filler(Filler&&) = default;
 
   void Setup(Emitter<Nothing, Nothing>&) {
     const std::scoped_lock lock(table_.mutex_);

@@ -42,7 +42,8 @@ SortField ParseSortField(RecordReader& reader, std::string_view name,
     }
     name.remove_suffix(suffix.size() + 1);
   }
-  if (reader.IsTime(name) || (name == "time" && !is_number && !reader.Has(name))) {
+  if (reader.IsTime(name) ||
+      (!is_number && (reader.OrdersAsTime(name) || (name == "time" && !reader.Has(name))))) {
     return {reader.Time(name), descending};
   }
   if (is_number) return {reader.Number(name), descending};

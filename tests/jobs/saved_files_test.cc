@@ -36,8 +36,7 @@ class SavedFilesTest : public ProgramTest {
 TEST_F(SavedFilesTest, TablesReadAsTheCleanOne) {
   for (const std::string content : {
            "city,amount\nRome,1250.5\nOslo,3\nRome,2\n",
-           "\xEF\xBB\xBF"
-           "city,amount\r\nRome,1250.5\r\nOslo,3\r\nRome,2",
+           "\uFEFFcity,amount\r\nRome,1250.5\r\nOslo,3\r\nRome,2",
            "city,amount\rRome,1250.5\rOslo,3\rRome,2\r",
            "city;amount\nRome;1250.5\nOslo;3\nRome;2\n",
            "city\tamount\nRome\t1250.5\nOslo\t3\nRome\t2\n",

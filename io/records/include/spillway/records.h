@@ -145,7 +145,9 @@ class RecordReader {
   const TimeZone& zone() const;
   // Whether the name is a bucket, or the time that the format or the options declare.
   bool IsTime(std::string_view name) const;
+  // These two also count an undeclared field that has a time's usual name and holds dates.
   bool has_time() const;
+  bool OrdersAsTime(std::string_view name) const;
   // Whether the field is known to exist.
   bool Has(std::string_view name) const;
   // The fields that a record is made of, then those that the stages add. Where records name their
