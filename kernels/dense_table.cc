@@ -98,8 +98,8 @@ char* DenseTable::AbsorbPart(std::string_view part, char* others) {
       others = CopyPadded(others, {at, record_bytes});
       continue;
     }
-    Prefetch(present + index / 64);
-    Prefetch(totals + index * total_bytes);
+    PrefetchFar(present + index / 64);
+    PrefetchFar(totals + index * total_bytes);
     *place++ = {index, at + header_bytes + layout.key_bytes};
   }
 

@@ -35,6 +35,13 @@ char* Store(char* to, T value) {
   asm volatile("");
 }
 
+// Into the L2 cache only, which can wait for more lines at once. For a batch of misses in a large
+// table (chosen with the race's pairs workloads).
+[[gnu::always_inline]] inline void PrefetchFar(const void* address) {
+  __builtin_prefetch(address, 0, 2);
+  asm volatile("");
+}
+
 // Converts between native and big-endian order, in either direction.
 template <class Unsigned>
 Unsigned BigEndian(Unsigned value) {

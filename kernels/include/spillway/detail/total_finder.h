@@ -41,7 +41,7 @@ struct TotalFinder {
   bool HasIndex(std::uint64_t index) const { return (present[index / 64] >> index % 64 & 1) != 0; }
 
   // While a far total is being fetched, its address and the value wait in this circular list.
-  static constexpr std::size_t kWaitingFolds = 64;
+  static constexpr std::size_t kWaitingFolds = 256;
   static constexpr std::size_t WaitingBytes(std::size_t value_bytes) {
     return sizeof(char*) + TotalBytes(value_bytes);
   }

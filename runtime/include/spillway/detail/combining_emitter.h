@@ -76,7 +76,7 @@ class CombiningEmitter : public Emitter<K, V> {
   }
 
   [[gnu::always_inline]] void FoldSoon(char* total, const V& value) const {
-    Prefetch(total);
+    PrefetchFar(total);
     const std::size_t turn = this->folded_records_ % TotalFinder::kWaitingFolds;
     char* const place = finder_.waiting + turn * TotalFinder::WaitingBytes(kValueBytes);
     if (char* const due = Load<char*>(place)) [[likely]] {

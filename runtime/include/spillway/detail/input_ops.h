@@ -95,9 +95,10 @@ class RangeReader {
     const std::uint64_t end = block.offset + block.elements;
     for (std::uint64_t index = block.offset; index != end; ++index, ++at) {
       if constexpr (std::contiguous_iterator<Iterator>) {
-        // The hardware prefetcher stops at page boundaries.
+        // The hardware prefetcher stops at page boundaries. The input is read once, so it should
+        // not push the combine table out of the cache.
         const auto address = reinterpret_cast<std::uintptr_t>(std::to_address(at));
-        __builtin_prefetch(reinterpret_cast<const void*>(address + 4096), 0, 2);
+        __builtin_prefetch(reinterpret_cast<const void*>(address + 2048), 0, 0);
       }
       map(*at, index);
     }
