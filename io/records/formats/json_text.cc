@@ -53,7 +53,7 @@ std::string_view Unescaped(std::string_view text, Batch& batch) {
 
 void JsonValues::Index(std::string_view text) {
   text_ = text.data();
-  const std::size_t words = text.size() / 64 + 3;
+  const std::size_t words = text.size() / 64 + 4;
   string_stops_.resize(std::max(string_stops_.size(), words));
   non_digits_.resize(string_stops_.size());
   detail::MarkJsonBytes({text.data(), text.size() + 1}, string_stops_.data(), non_digits_.data());

@@ -43,11 +43,17 @@ class JsonValues {
 
  private:
   static std::size_t NextSet(const std::vector<std::uint64_t>& bitmap, std::size_t at) {
-    for (;; at += 56) {
-      const char* const bytes = reinterpret_cast<const char*>(bitmap.data()) + at / 8;
-      const std::uint64_t bits = detail::Load<std::uint64_t>(bytes) >> at % 8;
-      if (bits != 0) [[likely]] {
-        return at + static_cast<std::size_t>(__builtin_ctzll(bits));
+    const char* bytes = reinterpret_cast<const char*>(bitmap.data()) + at / 8;
+    if (const std::uint64_t near = detail::Load<std::uint64_t>(bytes) >> at % 8; near != 0) {
+      return at + static_cast<std::size_t>(__builtin_ctzll(near));
+    }
+    // Two words at a time, so that most long strings take no branch on their length.
+    for (at = at / 8 * 8 + 64, bytes += 8;; at += 128, bytes += 16) {
+      const auto first = detail::Load<std::uint64_t>(bytes);
+      const auto second = detail::Load<std::uint64_t>(bytes + 8);
+      const std::uint64_t in_second = -std::uint64_t{first == 0};
+      if (const std::uint64_t bits = first | (second & in_second); bits != 0) {
+        return at + (64 & in_second) + static_cast<std::size_t>(__builtin_ctzll(bits));
       }
     }
   }
