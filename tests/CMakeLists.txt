@@ -39,6 +39,10 @@ foreach(suite IN LISTS suites)
   add_executable(${target} ${sources})
   spillway_configure(${target})
   target_link_libraries(${target} PRIVATE ${libraries})
+  if(SPILLWAY_SANITIZE)
+    # Optimising instrumented tests takes far longer than running them.
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
   if(suite STREQUAL "records")
     target_link_libraries(${target} PRIVATE spillway::records ${spillway_cctz})
     # Not -I, under which its regex.h would hide the one that GoogleTest needs.
