@@ -9,6 +9,7 @@
 
 #include "formats/cells.h"
 #include "printable.h"
+#include "record_file.h"
 
 namespace spillway {
 namespace {
@@ -34,7 +35,7 @@ bool WouldRunAsFormula(std::string_view text) {
 void AppendTsvCell(ByteBuffer& out, std::string_view text) {
   // A reader drops NULs and a byte-order mark from the start of a line.
   const bool needs_quotes = records::IsQuoted(records::Trimmed(text)) || text.starts_with('\0') ||
-                            text.starts_with("\xEF\xBB\xBF");
+                            text.starts_with(records::kByteOrderMark);
   if (needs_quotes) out.Append('"');
   AppendEscaped(
       out, text, [](char byte) { return byte <= '\r' || byte == '\\' || byte == '"'; },

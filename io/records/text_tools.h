@@ -37,6 +37,11 @@ inline std::string_view Trimmed(std::string_view text) {
   return text;
 }
 
+// Whether backslashes at the end of `before` escape the byte after it.
+inline bool IsEscaped(std::string_view before) {
+  return (before.size() - (before.find_last_not_of('\\') + 1)) % 2 == 1;
+}
+
 inline bool Consume(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());

@@ -15,10 +15,6 @@ namespace {
 
 constexpr std::size_t kNotFound = std::string_view::npos;
 
-bool IsEscaped(std::string_view before) {
-  return (before.size() - (before.find_last_not_of('\\') + 1)) % 2 == 1;
-}
-
 // Whether the field goes on although its end's literal is at `at`.
 bool GoesOn(const LogField& field, std::string_view text, std::size_t at, bool is_last) {
   const std::string_view before = text.substr(0, at);

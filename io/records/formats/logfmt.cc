@@ -25,7 +25,7 @@ class LogfmtParser final : public NamedFieldParser {
   // A quote that never closes runs to the end of the line.
   static std::string_view TakeQuoted(std::string_view& line) {
     std::size_t at = line.find('"');
-    while (at != line.npos && (at - (line.substr(0, at).find_last_not_of('\\') + 1)) % 2 == 1) {
+    while (at != line.npos && IsEscaped(line.substr(0, at))) {
       at = line.find('"', at + 1);
     }
     const std::string_view value = line.substr(0, at);
