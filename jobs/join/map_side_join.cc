@@ -28,10 +28,10 @@ std::unique_ptr<RowTable> TryLoad(RecordCommand& command, JoinPlan::Side& side,
 }
 
 std::unique_ptr<RowTable> TryLoadRight(RecordCommand& command, JoinPlan& plan) {
-  const FilesSummary left = Summarize(plan.left().reader.files());
   const FilesSummary right = Summarize(plan.right().reader.files());
   // If it turns out not to fit, it has to be read again.
   if (!right.can_reread) return nullptr;
+  const FilesSummary left = Summarize(plan.left().reader.files());
   std::unique_ptr<RowTable> left_keys;
   if (left.can_reread && left.bytes < right.bytes / kMuchSmallerRatio &&
       command.flags().lookups.empty()) {
