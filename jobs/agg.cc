@@ -25,8 +25,7 @@ void AddPercentiles(std::string_view text, std::vector<Aggregate>& aggregates) {
   }
   for (const std::string& item : SplitList(text.substr(colon + 1))) {
     const std::string_view number = std::string_view(item).substr(item.starts_with('p') ? 1 : 0);
-    const std::int64_t millionths =
-        Decimal::Parse(number).value_or(Decimal()).Scaled(6).value_or(-1);
+    const std::int64_t millionths = ScaledAmount(number, 6);
     if (millionths < 0 || millionths > 100'000'000) {
       ThrowUsage("a percentile is from 0 to 100, with up to six decimals; not \"" + item + '"');
     }
@@ -43,7 +42,7 @@ std::vector<Flag> ListAggFlags(AggFlags& flags) {
     return Flag{std::move(name), std::move(help), add, "FIELDS"};
   };
   const auto set_top = [&](std::string_view text) {
-    const std::int64_t top = Decimal::Parse(text).value_or(Decimal()).Scaled(0).value_or(0);
+    const std::int64_t top = ScaledAmount(text, 0);
     if (top < 1)
       ThrowUsage("--top takes a whole number from 1 up, not \"" + std::string(text) + '"');
     flags.top = top;

@@ -28,8 +28,7 @@ RecordCommand::RecordCommand(const RecordFlags& flags, const Command& command)
   std::string_view limit = flags.max_rejects;
   const bool is_share = limit.ends_with('%');
   limit.remove_suffix(is_share ? 1 : 0);
-  const std::int64_t amount =
-      Decimal::Parse(limit).value_or(Decimal()).Scaled(is_share ? 6 : 0).value_or(-1);
+  const std::int64_t amount = ScaledAmount(limit, is_share ? 6 : 0);
   if (amount < 0 || (is_share && amount > 100'000'000)) {
     ThrowUsage("--max-rejects takes a whole number or a percentage, not \"" + flags.max_rejects +
                '"');

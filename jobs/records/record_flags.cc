@@ -23,6 +23,10 @@ bool RecordFlags::HasAny() const {
          reading.header_line != 0 || no_header || raw_csv;
 }
 
+std::int64_t ScaledAmount(std::string_view text, int places) {
+  return Decimal::Parse(text).value_or(Decimal()).Scaled(places).value_or(-1);
+}
+
 void ThrowUsage(const std::string& message) { throw Error(ErrorCode::kUsage, message); }
 
 std::vector<std::string> SplitList(std::string_view list) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,9 @@ std::vector<std::string> SplitList(std::string_view list);
 // A flag whose comma-separated items add up when it is repeated.
 Flag ListFlag(std::string names, std::string help, std::vector<std::string>& items,
               std::string value_name = "FIELDS");
+
+// A number in units of 10 to the power of -`places`, or -1 if the text is not such a number.
+std::int64_t ScaledAmount(std::string_view text, int places);
 
 [[noreturn]] void ThrowUsage(const std::string& message);
 
