@@ -87,6 +87,8 @@ class Parser {
       const JobFlag& flag = JobFlags()[i];
       AddText({flag.group, flag.names, flag.value_name, flag.help}, flag_values_[i]);
     }
+    AddSwitch({"Tuning", "--like-hadoop", "", "Follow Hadoop's defaults and physical plan"},
+              like_hadoop_);
     AddText({"Output", "--stats", "FILE", "Write settings, times and counters as JSON"}, stats_);
     AddList({"Settings", "-D", "KEY=VALUE", "A setting by its Hadoop name, or the job's own"},
             definitions_);
@@ -206,6 +208,7 @@ class Parser {
 
   void SetOptions(Command& command) const {
     Options& options = command.options;
+    if (like_hadoop_) options.like_hadoop = true;
     LoadHadoopConfiguration(configurations_, definitions_, options.settings);
     ApplyHadoopKeys(command);
     for (std::size_t i = 0; i < flag_values_.size(); ++i) {
@@ -241,6 +244,7 @@ class Parser {
   std::map<const CLI::Option*, FlagFunction> functions_;
   Files input_;
   bool keeps_going_ = false;
+  bool like_hadoop_ = false;
   std::optional<std::string> output_, output_dir_, stats_;
   std::vector<std::optional<std::string>> flag_values_;
   Strings definitions_, configurations_;

@@ -74,6 +74,10 @@ bool FlagValue::Boolean() const {
   return IndexAmong(std::to_array<std::string_view>({"true", "false"})) == 0;
 }
 
+bool FlagValue::IsOn() const {
+  return IndexAmong(std::to_array<std::string_view>({"on", "off"})) == 0;
+}
+
 std::size_t FlagValue::IndexAmong(std::span<const std::string_view> choices) const {
   const auto found = std::ranges::find(choices, Lowercase(Trimmed()));
   if (found == choices.end()) Reject(fmt::format("one of {}", fmt::join(choices, ", ")));

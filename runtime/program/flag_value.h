@@ -38,6 +38,7 @@ class FlagValue {
   std::uint64_t Size() const;
   std::string Directory() const;
   bool Boolean() const;
+  bool IsOn() const;
 
   template <class Enum>
   Enum Choice() const {

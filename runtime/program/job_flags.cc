@@ -44,6 +44,8 @@ constexpr auto kJobFlags = std::to_array<JobFlag>({
      [](Command& command, FlagValue value) {
        command.options.spill_codec = value.Choice<SpillCodec>();
      }},
+    {"--combiner", "on|off", "Tuning", "Whether to combine on the map side (default on)", "",
+     [](Command& command, FlagValue value) { command.options.combines_in_map = value.IsOn(); }},
     {"--read", "mmap|pread", "Tuning", "How files are read", "",
      [](Command& command, FlagValue value) { command.options.read = value.Choice<ReadMethod>(); }},
 

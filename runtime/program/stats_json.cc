@@ -22,6 +22,8 @@ std::string StatsJson(const Stats& stats) {
         {"split_bytes", settings.split_bytes},
         {"spill", NameOf(settings.spill)},
         {"spill_codec", NameOf(settings.spill_codec)},
+        {"combiner", settings.combines_in_map ? "on" : "off"},
+        {"like_hadoop", settings.like_hadoop},
         {"read", NameOf(settings.read)},
         {"max_attempts", settings.max_attempts},
         {"max_skipped", settings.max_skipped_records}}},

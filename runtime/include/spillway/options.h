@@ -56,6 +56,10 @@ struct Options {
   Spill spill = Spill::kAuto;
   SpillCodec spill_codec = SpillCodec::kNone;
   ReadMethod read = ReadMethod::kMmap;
+  // If false, the combiner's work is left to the reduce side.
+  bool combines_in_map = true;
+  // Follows Hadoop's defaults and physical plan, to predict its spills and merge passes.
+  bool like_hadoop = false;
 
   // A task's output counts only once the task has succeeded. Implied by max_attempts > 1.
   bool isolate_tasks = false;
@@ -67,6 +71,9 @@ struct Options {
 
   // The job's own, for Context::Setting.
   Settings settings = {};
+
+  // Fills Stats::profile.
+  bool profile = false;
 
   std::stop_token stop_token = {};
   // Called at the start of each phase and then up to ten times a second, from the job's threads

@@ -6,6 +6,7 @@
 #include <string>
 
 #include <spillway/options.h>
+#include <spillway/profile.h>
 
 namespace spillway {
 
@@ -28,6 +29,8 @@ struct Stats {
 
   // Hadoop's names, such as MAP_INPUT_RECORDS, and GROUP.NAME for the job's own.
   std::map<std::string, std::int64_t, std::less<>> counters;
+
+  Profile profile;  // Empty unless the options ask for it.
 };
 
 }  // namespace spillway
