@@ -33,6 +33,7 @@ target_link_libraries(spillway_runtime PUBLIC spillway_io PRIVATE TBB::tbb fmt::
 
 if(SPILLWAY_BUILD_MAIN)
   spillway_add_layer(spillway_main
+    program/accounts.cc
     program/command_line.cc
     program/flag_value.cc
     program/hadoop_configuration.cc
@@ -40,9 +41,15 @@ if(SPILLWAY_BUILD_MAIN)
     program/job_flags.cc
     program/main.cc
     program/overwrite_guard.cc
+    program/page/axis.cc
+    program/page/figures.cc
+    program/page/markup.cc
+    program/page/page.cc
+    program/page/plot.cc
     program/progress_display.cc
     program/signal_watcher.cc
     program/stats_json.cc
+    program/trace_json.cc
   )
   target_link_libraries(spillway_main PRIVATE spillway_runtime fmt::fmt pugixml::pugixml
                                               CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -30,6 +30,12 @@ if(SPILLWAY_BUILD_PROGRAMS)
   list(APPEND suites jobs tools)
 endif()
 
+# Sanitizers do not change what a browser makes of a page.
+set(filter "*")
+if(SPILLWAY_SANITIZE)
+  set(filter "-*BrowserTest.*")
+endif()
+
 foreach(suite IN LISTS suites)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cc)
   if(NOT sources)
@@ -53,7 +59,7 @@ foreach(suite IN LISTS suites)
                                SPILLWAY_SAMPLES="${PROJECT_SOURCE_DIR}/examples")
   endif()
   gtest_discover_tests(${target} TEST_PREFIX ${suite}. DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES TEST_FILTER ${filter})
 endforeach()
 
 # These are mostly about what compiles and links, which sanitizers do not change.

@@ -62,7 +62,10 @@ std::string_view LongName(std::string_view names) { return names.substr(names.rf
 class Parser {
  public:
   Parser(const Program& program, const std::string& name)
-      : program_(program), name_(name), flag_values_(JobFlags().size()) {
+      : program_(program),
+        name_(name),
+        account_paths_(AccountKinds().size()),
+        flag_values_(JobFlags().size()) {
     app_.allow_extras();
     app_.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     for (const Flag& flag : program.flags) {
@@ -89,7 +92,10 @@ class Parser {
     }
     AddSwitch({"Tuning", "--like-hadoop", "", "Follow Hadoop's defaults and physical plan"},
               like_hadoop_);
-    AddText({"Output", "--stats", "FILE", "Write settings, times and counters as JSON"}, stats_);
+    for (std::size_t i = 0; i < account_paths_.size(); ++i) {
+      const AccountKind& kind = AccountKinds()[i];
+      AddText({"Output", kind.flag, kind.value_name, kind.help}, account_paths_[i]);
+    }
     AddList({"Settings", "-D", "KEY=VALUE", "A setting by its Hadoop name, or the job's own"},
             definitions_);
     AddList({"Settings", "--conf", "FILE.xml", "Settings from a Hadoop configuration file"},
@@ -120,15 +126,15 @@ class Parser {
     command.input.include = SplitGlobs(input_.include);
     command.input.exclude = SplitGlobs(input_.exclude);
     SetOptions(command);
-    ProtectFromStats();
     const bool writes_standard_output = !output_dir_ && !NamedFile(output_);
     command.prints_to_terminal = writes_standard_output && isatty(STDOUT_FILENO) != 0;
-    return Invocation{.command = std::move(command),
-                      .writes_standard_output = writes_standard_output,
-                      .keeps_going = keeps_going_,
-                      .stats_sink = stats_ ? FileSink(*stats_) : nullptr,
-                      .output_file = NamedFile(output_),
-                      .stats_file = NamedFile(stats_)};
+    Invocation invocation{.command = std::move(command),
+                          .writes_standard_output = writes_standard_output,
+                          .keeps_going = keeps_going_,
+                          .arguments = {argv + std::min(argc, 1), argv + argc},
+                          .output_file = NamedFile(output_)};
+    AddAccounts(invocation);
+    return invocation;
   }
 
  private:
@@ -223,18 +229,33 @@ class Parser {
     }
   }
 
-  void ProtectFromStats() const {
-    if (!NamedFile(stats_)) return;
-    Strings others = input_.paths;
-    others.insert(others.end(), configurations_.begin(), configurations_.end());
-    if (output_) others.push_back(*output_);
+  void AddAccounts(Invocation& invocation) const {
+    Strings taken = NamedPaths();
+    for (std::size_t i = 0; i < account_paths_.size(); ++i) {
+      const AccountKind& kind = AccountKinds()[i];
+      const std::optional<std::string>& path = account_paths_[i];
+      if (!path) continue;
+      invocation.accounts.push_back({&kind, FileSink(*path)});
+      if (kind.needs_profile) invocation.command.options.profile = true;
+      if (!NamedFile(path)) continue;
+      for (const std::string& other : taken) {
+        if (IsSameFile(*path, other))
+          throw Error(ErrorCode::kUsage, std::string(kind.flag) + " would overwrite " + other);
+      }
+      taken.push_back(*path);
+      invocation.account_files.push_back(*path);
+    }
+  }
+
+  // Whatever else on the command line may name a file.
+  Strings NamedPaths() const {
+    Strings paths = input_.paths;
+    paths.insert(paths.end(), configurations_.begin(), configurations_.end());
+    if (output_) paths.push_back(*output_);
     for (const Flag& flag : program_.flags) {
-      if (const auto* text = std::get_if<std::string*>(&flag.value)) others.push_back(**text);
+      if (const auto* text = std::get_if<std::string*>(&flag.value)) paths.push_back(**text);
     }
-    for (const std::string& other : others) {
-      if (IsSameFile(*stats_, other))
-        throw Error(ErrorCode::kUsage, "--stats would overwrite " + other);
-    }
+    return paths;
   }
 
   const Program& program_;
@@ -245,8 +266,8 @@ class Parser {
   Files input_;
   bool keeps_going_ = false;
   bool like_hadoop_ = false;
-  std::optional<std::string> output_, output_dir_, stats_;
-  std::vector<std::optional<std::string>> flag_values_;
+  std::optional<std::string> output_, output_dir_;
+  std::vector<std::optional<std::string>> account_paths_, flag_values_;
   Strings definitions_, configurations_;
 };
 

@@ -2,8 +2,11 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <spillway/main.h>
+
+#include "accounts.h"
 
 namespace spillway::detail {
 
@@ -11,9 +14,10 @@ struct Invocation {
   Command command;
   bool writes_standard_output = false;
   bool keeps_going = false;
-  SinkPtr stats_sink;  // Null without --stats.
+  std::vector<std::string> arguments;  // After the program's name.
+  std::vector<Account> accounts = {};
   std::optional<std::string> output_file;
-  std::optional<std::string> stats_file;
+  std::vector<std::string> account_files = {};
 };
 
 // Also fills the program's own flags. Returns nothing after printing the help. Throws

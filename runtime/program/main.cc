@@ -25,7 +25,6 @@
 #include "printable.h"
 #include "progress_display.h"
 #include "signal_watcher.h"
-#include "stats_json.h"
 
 namespace spillway {
 namespace {
@@ -62,7 +61,7 @@ Stats RunWithProgress(const detail::Invocation& invocation, const RunFunction& r
   return run(command);
 }
 
-Stats RunAndRecord(detail::Invocation invocation, const RunFunction& run) {
+Stats RunAndRecord(const std::string& name, detail::Invocation invocation, const RunFunction& run) {
   Command& command = invocation.command;
   // Only a directory leaves something to remove. Any other output may be a pipe that nobody reads.
   const detail::SignalWatcher signals(command.sink->KeepsPartsApart() ? 30s : 500ms);
@@ -70,17 +69,21 @@ Stats RunAndRecord(detail::Invocation invocation, const RunFunction& run) {
                                    [&] { signals.stop_source().request_stop(); });
   command.options.stop_token = signals.stop_source().get_token();
 
-  const SinkPtr& stats_sink = invocation.stats_sink;
-  if (!stats_sink) return RunWithProgress(invocation, run);
   try {
-    // A mistake in this path should not wait for the job to end.
-    stats_sink->Open(false, 1);
-    Stats stats = RunWithProgress(invocation, run);
-    stats_sink->Write({}, "", detail::StatsJson(stats));
-    stats_sink->Commit();
-    return stats;
+    // A mistake in one of these paths should not wait for the job to end.
+    for (const detail::Account& account : invocation.accounts) account.sink->Open(false, 1);
+    const auto start = std::chrono::steady_clock::now();
+    detail::FinishedJob job{name, invocation.arguments, command.input.paths,
+                            RunWithProgress(invocation, run)};
+    job.command_seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    for (const detail::Account& account : invocation.accounts) {
+      account.kind->write(job, *account.sink);
+      account.sink->Commit();
+    }
+    return std::move(job.stats);
   } catch (...) {
-    stats_sink->Abort();
+    for (const detail::Account& account : invocation.accounts) account.sink->Abort();
     throw;
   }
 }
@@ -94,7 +97,7 @@ int RunCommand(const std::string& name, detail::Invocation invocation, const Run
       command.mark_incomplete();
     };
   }
-  detail::OverwriteGuard guard(command.input, invocation.output_file, invocation.stats_file);
+  detail::OverwriteGuard guard(invocation.output_file, invocation.account_files);
   command.sink = guard.Guarded(command.sink);
   command.mark_incomplete = [&] { guard.MarkIncomplete(); };
   command.add_input = [&](const Files& files) { guard.AddInput(files); };
@@ -111,9 +114,10 @@ int RunCommand(const std::string& name, detail::Invocation invocation, const Run
     for (const std::string& warning : warnings) Say(name, warning);
   };
 
+  guard.AddInput(command.input);
   Stats stats;
   try {
-    stats = RunAndRecord(invocation, run);
+    stats = RunAndRecord(name, invocation, run);
   } catch (...) {
     // They say why the result was not allowed to replace an input.
     if (guard.has_refused()) say_warnings();

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <spillway/options.h>
+#include <spillway/profile.h>
 
 namespace spillway::detail {
 
@@ -22,6 +23,9 @@ template <>
 inline constexpr auto kNames<ReadMethod> = std::to_array<std::string_view>({"mmap", "pread"});
 template <>
 inline constexpr auto kNames<Phase> = std::to_array<std::string_view>({"map", "merge", "reduce"});
+template <>
+inline constexpr auto kNames<Activity> = std::to_array<std::string_view>(
+    {"read", "map", "sort", "spill", "merge", "reduce", "write", "commit", "wait"});
 
 template <class Enum>
 std::string_view NameOf(Enum value) {

@@ -69,11 +69,9 @@ class OverwriteGuard::GuardedSink final : public Sink {
   SinkPtr sink_;
 };
 
-OverwriteGuard::OverwriteGuard(Files input, std::optional<std::string> output_file,
-                               std::optional<std::string> stats_file)
-    : inputs_{std::move(input)}, output_file_(std::move(output_file)) {
-  if (stats_file) further_outputs_.push_back(std::move(*stats_file));
-}
+OverwriteGuard::OverwriteGuard(std::optional<std::string> output_file,
+                               std::vector<std::string> further_outputs)
+    : output_file_(std::move(output_file)), further_outputs_(std::move(further_outputs)) {}
 
 void OverwriteGuard::AddInput(const Files& files) {
   for (const std::string& output : further_outputs_) {

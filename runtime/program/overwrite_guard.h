@@ -17,8 +17,7 @@ bool IsSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
 // Knows what a command reads and writes, and keeps it from destroying its own data.
 class OverwriteGuard {
  public:
-  OverwriteGuard(Files input, std::optional<std::string> output_file,
-                 std::optional<std::string> stats_file);
+  OverwriteGuard(std::optional<std::string> output_file, std::vector<std::string> further_outputs);
 
   // These throw Error(kUsage) if a further output would overwrite anything else.
   void AddInput(const Files& files);

@@ -6,6 +6,16 @@
 #include "pages.h"
 
 namespace spillway::detail {
+namespace {
+
+// A path or a counter's name need not be UTF-8.
+std::string Dump(const nlohmann::ordered_json& json) {
+  return json.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string JsonString(std::string_view text) { return Dump(text); }
 
 std::string StatsJson(const Stats& stats) {
   const Options& settings = stats.settings;
@@ -40,8 +50,7 @@ std::string StatsJson(const Stats& stats) {
       {"merge_passes", stats.merge_passes},
       {"counters", stats.counters},
   };
-  // A path or a counter's name need not be UTF-8.
-  return json.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + '\n';
+  return Dump(json) + '\n';
 }
 
 }  // namespace spillway::detail

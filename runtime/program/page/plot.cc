@@ -1,0 +1,156 @@
+#include "plot.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace spillway::detail::page {
+namespace {
+
+std::string Percentage(double percent) { return fmt::format("{:.2f}%", percent); }
+
+Markup Tooltip(std::string_view text) {
+  return text.empty() ? Markup() : Element("title", {}, text);
+}
+
+}  // namespace
+
+Plot::Plot(Axis x, Axis y, int height_pixels)
+    : x_(std::move(x)), y_(std::move(y)), height_pixels_(height_pixels) {}
+
+void Plot::Box(Point corner, Point opposite, Color color, std::string_view tooltip) {
+  // Rounding the edges, not the width, leaves no gap between neighbours.
+  const auto edge = [&](double x) { return std::round(PercentAcross(x) * 100) / 100; };
+  const auto [left, right] = std::minmax({edge(corner.x), edge(opposite.x)});
+  const auto [top, bottom] = std::minmax({PixelsDown(corner.y), PixelsDown(opposite.y)});
+  marks_ += Element("rect",
+                    {{"x", Percentage(left)},
+                     {"y", top},
+                     {"width", Percentage(right - left)},
+                     {"height", bottom - top},
+                     {"fill", color}},
+                    Tooltip(tooltip));
+}
+
+void Plot::Dot(Point center, Color color, std::string_view tooltip) {
+  marks_ += Element("circle",
+                    {{"cx", Percentage(PercentAcross(center.x))},
+                     {"cy", PixelsDown(center.y)},
+                     {"r", 4},
+                     {"fill", color}},
+                    Tooltip(tooltip));
+}
+
+void Plot::Line(std::span<const Point> points, Color color) {
+  marks_ += Stretched(
+      Element("path", {{"class", "line"}, {"d", PathThrough(points)}, {"stroke", color}}));
+}
+
+void Plot::DashedLine(Point from, Point to, Color color) {
+  marks_ += Stretched(Element(
+      "path",
+      {{"class", "line dashed"}, {"d", PathThrough(std::array{from, to})}, {"stroke", color}}));
+}
+
+void Plot::Area(std::span<const Point> points, Color color) {
+  if (points.empty()) return;
+  const std::string outline = fmt::format("{}V{}H{:.2f}Z", PathThrough(points), height_pixels_,
+                                          PercentAcross(points.front().x));
+  marks_ += Stretched(Element("path", {{"class", "area"}, {"d", outline}, {"fill", color}}));
+}
+
+void Plot::Label(Point at, std::string_view text, Anchor anchor, Color color, int raise_pixels) {
+  constexpr std::array kAnchors = {"start", "middle", "end"};
+  marks_ += Element("text",
+                    {{"x", Percentage(PercentAcross(at.x))},
+                     {"y", PixelsDown(at.y) - raise_pixels},
+                     {"text-anchor", kAnchors[static_cast<std::size_t>(anchor)]},
+                     {"fill", color}},
+                    text);
+}
+
+Markup Plot::Draw(std::string_view description) const {
+  const auto title = [](std::string_view style, const Axis& axis) {
+    return axis.title.empty() ? Markup() : Element("div", {{"class", style}}, axis.title);
+  };
+  const Markup picture = Element(
+      "svg",
+      {{"width", "100%"}, {"height", height_pixels_}, {"role", "img"}, {"aria-label", description}},
+      Axes() + marks_);
+  return Element(
+      "figure", {},
+      title("y-title", y_) + Element("div", {{"class", "plot"}}, picture) + title("x-title", x_));
+}
+
+std::string Plot::PathThrough(std::span<const Point> points) const {
+  std::string path;
+  for (const Point& point : points) {
+    path += fmt::format("{}{:.2f} {:.1f}", path.empty() ? 'M' : 'L', PercentAcross(point.x),
+                        PixelsDown(point.y));
+  }
+  return path;
+}
+
+// A path cannot hold percentages, so it gets a canvas of its own that is 100 wide.
+Markup Plot::Stretched(const Markup& path) const {
+  return Element(
+      "svg",
+      {{"viewBox", fmt::format("0 0 100 {}", height_pixels_)}, {"preserveAspectRatio", "none"}},
+      path);
+}
+
+Markup Plot::Axes() const {
+  const auto across = [](double y) {
+    return Element("line", {{"x2", "100%"}, {"y1", y}, {"y2", y}});
+  };
+  Markup axes = across(height_pixels_);
+  for (const Axis::Tick& tick : x_.ticks) {
+    const std::string x = Percentage(PercentAcross(tick.value));
+    axes += Element("line", {{"x1", x},
+                             {"x2", x},
+                             {"y1", x_.has_grid ? 0 : height_pixels_},
+                             {"y2", height_pixels_ + 4}});
+    axes += Element("text", {{"x", x}, {"y", height_pixels_ + 14}, {"text-anchor", "middle"}},
+                    tick.label);
+  }
+  for (const Axis::Tick& tick : y_.ticks) {
+    const double y = PixelsDown(tick.value);
+    if (y_.has_grid) axes += across(y);
+    axes += Element("text", {{"x", -8}, {"y", y}, {"text-anchor", "end"}}, tick.label);
+  }
+  return Element("g", {{"class", "axes"}}, axes);
+}
+
+Markup Legend(std::span<const LegendEntry> entries) {
+  Markup items;
+  for (const LegendEntry& entry : entries) {
+    const Markup swatch = Element("i", {{"style", fmt::format("background:{}", entry.color)}});
+    items += Element("li", {}, swatch + entry.label);
+  }
+  return items.empty() ? items : Element("ul", {{"class", "legend"}}, items);
+}
+
+Markup LineChart(Axis x, Axis y, std::span<const Series> all_series, std::string_view description) {
+  Plot plot(std::move(x), std::move(y), 200);
+  std::vector<LegendEntry> legend;
+  std::size_t drawn = 0;
+  for (const Series& series : all_series) {
+    const Color color = kSeriesColors[drawn++ % kSeriesColors.size()];
+    std::vector<Point> points(series.samples.size());
+    std::ranges::transform(series.samples, points.begin(), &Series::Sample::point);
+    plot.Line(points, color);
+    for (const auto& [point, low_y, high_y, tooltip] : series.samples) {
+      if (low_y != high_y)
+        plot.Line(std::array{Point{point.x, low_y}, Point{point.x, high_y}}, color);
+      plot.Dot(point, color, tooltip);
+    }
+    if (!series.name.empty()) legend.push_back({color, series.name});
+  }
+  return plot.Draw(description) + Legend(legend);
+}
+
+}  // namespace spillway::detail::page

@@ -1,0 +1,75 @@
+// Charts as inline SVG. They take the width that they are given, while their text keeps its size.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "axis.h"
+#include "markup.h"
+#include "palette.h"
+
+namespace spillway::detail::page {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+enum class Anchor { kStart, kMiddle, kEnd };
+
+// Points are in the axes' units. Later marks cover earlier ones.
+class Plot {
+ public:
+  Plot(Axis x, Axis y, int height_pixels);
+
+  void Box(Point corner, Point opposite, Color color, std::string_view tooltip = {});
+  void Dot(Point center, Color color, std::string_view tooltip = {});
+  void Line(std::span<const Point> points, Color color);
+  void DashedLine(Point from, Point to, Color color);
+  // Tints what lies between the line and the x axis.
+  void Area(std::span<const Point> points, Color color);
+  // Centred on `at` from top to bottom, then raised.
+  void Label(Point at, std::string_view text, Anchor anchor = Anchor::kMiddle, Color color = kInk,
+             int raise_pixels = 0);
+
+  // `description` is for screen readers.
+  Markup Draw(std::string_view description) const;
+
+ private:
+  double PercentAcross(double x) const { return 100 * x_.Fraction(x); }
+  double PixelsDown(double y) const { return height_pixels_ * (1 - y_.Fraction(y)); }
+  std::string PathThrough(std::span<const Point> points) const;
+  Markup Stretched(const Markup& path) const;
+  Markup Axes() const;
+
+  Axis x_, y_;
+  double height_pixels_;
+  Markup marks_;
+};
+
+struct LegendEntry {
+  Color color;
+  Markup label;
+};
+
+Markup Legend(std::span<const LegendEntry> entries);
+
+struct Series {
+  struct Sample {
+    Point point;
+    // A whisker is drawn between these, if they differ.
+    double low_y = 0;
+    double high_y = 0;
+    std::string tooltip = {};
+  };
+
+  std::string name;
+  std::vector<Sample> samples;  // By x.
+};
+
+// A line with dots for each series, and a legend of those that have names.
+Markup LineChart(Axis x, Axis y, std::span<const Series> all_series, std::string_view description);
+
+}  // namespace spillway::detail::page
