@@ -30,6 +30,47 @@ std::uint64_t HashWords(std::uint64_t low, std::uint64_t high, std::uint64_t see
   return Hash({reinterpret_cast<const char*>(words.data()), sizeof words}, seed);
 }
 
+// Up to 64 bytes, and at least 16, as four pieces that may overlap. So keys of the usual lengths
+// are hashed and compared without a branch on their length.
+class Pieces {
+ public:
+  static constexpr std::size_t kMaxBytes = 64;
+
+  explicit Pieces(std::string_view bytes) {
+    const std::size_t last = bytes.size() - sizeof(Piece);
+    for (std::size_t index = 0; index < pieces_.size(); ++index) {
+      std::size_t at = std::min(index * sizeof(Piece), last);
+      asm("" : "+r"(at));  // Or g++ turns the minimum into a branch.
+      pieces_[index] = Load<Piece>(bytes.data() + at);
+    }
+  }
+
+  std::string_view bytes() const { return {reinterpret_cast<const char*>(&pieces_), kMaxBytes}; }
+
+  std::uint64_t Difference(const Pieces& other) const {
+    Piece difference = {};
+    for (std::size_t index = 0; index < pieces_.size(); ++index) {
+      difference |= pieces_[index] ^ other.pieces_[index];
+    }
+    return difference[0] | difference[1];
+  }
+
+ private:
+  using Piece = std::uint64_t __attribute__((vector_size(16)));
+
+  std::array<Piece, kMaxBytes / sizeof(Piece)> pieces_;
+};
+
+std::uint64_t HashLong(std::string_view key, std::uint64_t seed) {
+  return key.size() <= Pieces::kMaxBytes ? Hash(Pieces(key).bytes(), seed) + key.size()
+                                         : Hash(key, seed);
+}
+
+bool AreEqualLong(const char* a, const char* b, std::size_t bytes) {
+  return bytes <= Pieces::kMaxBytes ? Pieces({a, bytes}).Difference(Pieces({b, bytes})) == 0
+                                    : std::memcmp(a, b, bytes) == 0;
+}
+
 }  // namespace
 
 // A copy for a loop to keep in registers: any store through a char* might alter the members.
@@ -39,8 +80,9 @@ struct CombineTable::Slots {
   std::size_t bytes_each;
 
   char* end() const { return begin + count * bytes_each; }
+  char* last() const { return end() - bytes_each; }
   char* Home(std::uint64_t hash) const { return begin + (hash & (count - 1)) * bytes_each; }
-  char* After(char* slot) const { return slot + bytes_each == end() ? begin : slot + bytes_each; }
+  char* After(char* slot) const { return slot == last() ? begin : slot + bytes_each; }
 };
 
 CombineTable::CombineTable(const FoldLayout& layout, std::uint64_t seed)
@@ -188,10 +230,10 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
   for (Probe<TextKey>& probe : long_probes) {
     const std::string_view key(probe.value,
                                Load<std::uint16_t>(probe.value - header_bytes + length_offset));
-    const std::uint64_t hash = Hash(key, seed) | kLongKeyMark;
+    const std::uint64_t hash = HashLong(key, seed) | kLongKeyMark;
     probe = {{key.size(), hash}, table.Home(hash), key.data() + key.size()};
     Prefetch(probe.slot);
-    Prefetch(probe.slot + sizeof(TextKey) + sizeof(TextKey));
+    Prefetch(probe.slot + table.bytes_each + sizeof(TextKey) - 1);
   }
   Find<TextKey>(std::span(shorts).first(short_count));
   FindLong(long_probes);
@@ -239,34 +281,51 @@ void CombineTable::Find(std::span<const Probe<Key>> probes) {
 void CombineTable::FindLong(std::span<const Probe<TextKey>> probes) {
   const Slots table = slots();
   const std::size_t header_bytes = layout_.header_bytes();
-  for (const Probe<TextKey>& probe : probes) {
-    const auto home = Load<TextKey>(probe.slot);
-    const char* const likely = home.mark == probe.key.mark ? Load<char*>(probe.slot) : probe.slot;
-    Prefetch(likely);
-    Prefetch(likely + header_bytes + probe.key.low);
+  const std::size_t value_bytes = layout_.value_bytes;
+  // Nearly every known key is in its home slot or the next. Its record is fetched meanwhile.
+  std::array<char*, kBatchRecords> likely;
+  for (std::size_t index = 0; index < probes.size(); ++index) {
+    const Probe<TextKey>& probe = probes[index];
+    const std::size_t is_away = Load<TextKey>(probe.slot).mark != probe.key.mark ? 1 : 0;
+    const auto key = Load<TextKey>(
+        probe.slot + (table.bytes_each & -is_away & -std::size_t{probe.slot != table.last()}));
+    likely[index] = reinterpret_cast<char*>(key.low & -std::uint64_t{key.mark == probe.key.mark});
+    const char* const fetched = likely[index] != nullptr ? likely[index] : probe.value;
+    Prefetch(fetched);
+    Prefetch(fetched + header_bytes + probe.key.low + value_bytes - 1);
   }
-  for (const Probe<TextKey>& probe : probes) {
+
+  Fold* fold = folds_end_;
+  for (std::size_t index = 0; index < probes.size(); ++index) {
+    const Probe<TextKey>& probe = probes[index];
     // Equal headers and keys make equal records up to the value.
     const std::size_t head_bytes = header_bytes + probe.key.low;
-    const std::string_view head(probe.value - head_bytes, head_bytes);
+    const char* const head = probe.value - head_bytes;
+    const auto is_match = [&](const char* stored) {
+      return Load<std::uint64_t>(stored) == Load<std::uint64_t>(head) &&
+             AreEqualLong(stored + header_bytes, head + header_bytes, probe.key.low);
+    };
+    if (likely[index] != nullptr && is_match(likely[index])) [[likely]] {
+      *fold++ = {likely[index] + head_bytes, probe.value};
+      continue;
+    }
     for (char* slot = probe.slot;; slot = table.After(slot)) {
       const std::uint64_t hash = Load<TextKey>(slot).mark;
-      if (hash == probe.key.mark) {
-        char* const stored = Load<char*>(slot);
-        if (CommonPrefix({stored, head_bytes}, head) != head_bytes) continue;
-        *folds_end_++ = {stored + head_bytes, probe.value};
+      if (hash == probe.key.mark && is_match(Load<char*>(slot))) {
+        *fold++ = {Load<char*>(slot) + head_bytes, probe.value};
         break;
       }
       if (hash == 0) {
         std::span<char>& used = long_records_.back();
         char* const stored = used.data() + used.size();
-        used = {used.data(), Copy(stored, {head.data(), head_bytes + layout_.value_bytes})};
+        used = {used.data(), Copy(stored, {head, head_bytes + value_bytes})};
         Store(Store(slot, stored), probe.key.mark);
         ++size_;
         break;
       }
     }
   }
+  folds_end_ = fold;
 }
 
 void CombineTable::Drain(const ConsumePacked& consume) {

@@ -1,6 +1,7 @@
 // Vectorised steps for taking records apart. Places are byte offsets from the start of the text.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -63,8 +64,56 @@ std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,
                           std::span<const std::uint32_t> line_ends, const std::uint32_t* from,
                           std::uint32_t* found, std::size_t stride, std::uint16_t* doubtful);
 
-// For each 64 bytes of the padded lines, sets a word in each bitmap. A string stop is a quote, a
-// backslash or a control character.
-void MarkJsonBytes(std::string_view text, std::uint64_t* string_stops, std::uint64_t* non_digits);
+// Some of 64 lines, a bit for each.
+using LineSet = std::uint64_t;
+inline constexpr std::size_t kLineSetSize = 64;
+
+// The numbers of the lines, as a range.
+class LinesIn {
+ public:
+  explicit LinesIn(LineSet lines) : lines_(lines) {}
+
+  LinesIn begin() const { return *this; }
+  static LinesIn end() { return LinesIn(0); }
+  std::size_t operator*() const { return static_cast<unsigned>(__builtin_ctzll(lines_)); }
+  void operator++() { lines_ &= lines_ - 1; }
+  bool operator==(const LinesIn&) const = default;
+
+ private:
+  LineSet lines_;
+};
+
+enum class LeafKind : std::uint8_t {
+  kNone,
+  kString,  // A JSON string after its opening quote. It need not be UTF-8.
+  kScalar,  // A JSON number, true, false or null.
+  kWord,    // All up to a space or control character, unless it begins with a quote.
+};
+
+// Literal text, and then a value.
+struct LineStep {
+  static constexpr std::size_t kMaxLiteralBytes = 32;
+
+  LineStep(std::string_view literal, LeafKind kind)
+      : literal_bytes(static_cast<std::uint32_t>(literal.size())), leaf(kind) {
+    literal.copy(padded_literal.data(), kMaxLiteralBytes);
+  }
+  std::string_view literal() const { return {padded_literal.data(), literal_bytes}; }
+
+  std::array<char, kMaxLiteralBytes> padded_literal{};
+  std::uint32_t literal_bytes;
+  LeafKind leaf;
+};
+
+struct LineCursors {
+  std::array<std::uint32_t, kLineSetSize> places;
+  // Of the last step's leaves.
+  std::array<std::uint32_t, kLineSetSize> leaf_starts;
+  LineSet with_escapes;
+};
+
+// Returns those of the padded lines that have the literal and a valid leaf at their place, and
+// moves their places past both. Each line is followed by a control character.
+LineSet TakeLineStep(const char* text, const LineStep& step, LineSet lines, LineCursors& cursors);
 
 }  // namespace spillway::detail

@@ -179,29 +179,6 @@ inline std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,
   return find(text, literal, line_ends, from, found, stride, doubtful);
 }
 
-struct IsStringStop {
-  template <class Vector>
-  HWY_INLINE auto operator()(Vector bytes) const {
-    const auto is_control = Equals(hn::And(bytes, Splat(bytes, '\xE0')), 0);
-    return hn::Or(is_control, hn::Or(Equals(bytes, '"'), Equals(bytes, '\\')));
-  }
-};
-
-struct IsDigit {
-  template <class Vector>
-  HWY_INLINE auto operator()(Vector bytes) const {
-    return Equals(hn::SaturatedSub(hn::Xor(bytes, Splat(bytes, '0')), Splat(bytes, 9)), 0);
-  }
-};
-
-inline void MarkJsonBytes(std::string_view text, std::uint64_t* string_stops,
-                          std::uint64_t* non_digits) {
-  for (std::size_t at = 0; at < text.size(); at += 64) {
-    *string_stops++ = MatchBlock(text.data() + at, IsStringStop());
-    *non_digits++ = ~MatchBlock(text.data() + at, IsDigit());
-  }
-}
-
 }  // namespace spillway::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -17,6 +17,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 #include "field_scan_inl.h"
+#include "line_step_inl.h"
 #include "scan_inl.h"
 // clang-format on
 
@@ -77,7 +78,7 @@ namespace spillway::detail {
    choose(FindEither),                     \
    choose(CutRows),                        \
    choose(FindFieldEnds),                  \
-   choose(MarkJsonBytes)}
+   choose(TakeLineStep)}
 
 std::vector<ScanTarget> SupportedScanTargets() {
   std::vector<ScanTarget> targets;
@@ -124,8 +125,8 @@ std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,
   return BestTarget().find_field_ends(text, literal, line_ends, from, found, stride, doubtful);
 }
 
-void MarkJsonBytes(std::string_view text, std::uint64_t* string_stops, std::uint64_t* non_digits) {
-  BestTarget().mark_json_bytes(text, string_stops, non_digits);
+LineSet TakeLineStep(const char* text, const LineStep& step, LineSet lines, LineCursors& cursors) {
+  return BestTarget().take_line_step(text, step, lines, cursors);
 }
 
 }  // namespace spillway::detail

@@ -20,16 +20,25 @@ namespace spillway::detail::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// One bit for each of the 64 bytes at `text`.
-template <class Match>
+template <class Tag>
+HWY_INLINE auto LoadBytes(Tag tag, const char* text) {
+  return hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(text));
+}
+
+template <class Tag, class Mask>
+HWY_INLINE std::uint64_t MaskBits(Tag tag, Mask mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
+// One bit for each of the bytes at `text`.
+template <std::size_t kBytes = 64, class Match>
 HWY_INLINE std::uint64_t MatchBlock(const char* text, const Match& match) {
-  const hn::CappedTag<std::uint8_t, 64> tag;
+  const hn::CappedTag<std::uint8_t, kBytes> tag;
   std::uint64_t mask = 0;
-  for (std::size_t at = 0; at < 64; at += hn::Lanes(tag)) {
-    const auto bytes = hn::LoadU(tag, reinterpret_cast<const std::uint8_t*>(text + at));
-    std::uint64_t bits = 0;
-    hn::StoreMaskBits(tag, match(bytes), reinterpret_cast<std::uint8_t*>(&bits));
-    mask |= bits << at;
+  for (std::size_t at = 0; at < kBytes; at += hn::Lanes(tag)) {
+    mask |= MaskBits(tag, match(LoadBytes(tag, text + at))) << at;
   }
   return mask;
 }

@@ -18,7 +18,7 @@ struct ScanTarget {
   decltype(&FindEither) find_either;
   decltype(&CutRows) cut_rows;
   decltype(&FindFieldEnds) find_field_ends;
-  decltype(&MarkJsonBytes) mark_json_bytes;
+  decltype(&TakeLineStep) take_line_step;
 };
 
 // Those that this CPU can run, fastest first. Never empty.

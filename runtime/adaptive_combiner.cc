@@ -219,7 +219,7 @@ bool AdaptiveCombiner::TryGrowSlots(std::size_t slot_count) {
 bool AdaptiveCombiner::TryAddKeySpace() {
   if (used_key_spaces_ == key_spaces_.size()) {
     const std::size_t bytes =
-        std::clamp(std::bit_floor(table_bytes_ / 4), kFirstKeySpaceBytes, kMaxKeySpaceBytes);
+        std::clamp(std::bit_floor(table_bytes_), kFirstKeySpaceBytes, kMaxKeySpaceBytes);
     if (!TryLease(bytes)) return false;
     key_spaces_.emplace_back(bytes);
   }

@@ -113,16 +113,23 @@ BENCHMARK_CAPTURE(ScanFieldEnds, near, ' ', 0, false)->Apply(EachTarget);
 BENCHMARK_CAPTURE(ScanFieldEnds, three_near, ' ', 2, false)->Apply(EachTarget);
 BENCHMARK_CAPTURE(ScanFieldEnds, far, '"', 0, true)->Apply(EachTarget);
 
-void ScanJsonBytes(benchmark::State& state) {
-  const std::string padded = Generate("json-log", kTextBytes);
-  const std::string_view text(padded.data(), padded.size() - detail::kLinePaddingBytes);
-  std::vector<std::uint64_t> stops(text.size() / 64 + 1), non_digits(stops.size());
-  MeasureTarget(state, text, text.size(), [&](const auto& target, std::string_view lines) {
-    target.mark_json_bytes(lines, stops.data(), non_digits.data());
-    return stops.back();
-  });
+// The first field of some JSON lines.
+void ScanLineStep(benchmark::State& state) {
+  const std::string text = Generate("json-log", kTextBytes);
+  detail::LineCursors starts{};
+  for (std::size_t line = 1; line < detail::kLineSetSize; ++line) {
+    starts.places[line] = static_cast<std::uint32_t>(text.find('\n', starts.places[line - 1]) + 1);
+  }
+  const detail::LineStep step(R"({"time":")", detail::LeafKind::kString);
+  const detail::ScanTarget target = ChosenTarget(state);
+  for ([[maybe_unused]] auto iteration : state) {
+    detail::LineCursors cursors = starts;
+    benchmark::DoNotOptimize(
+        target.take_line_step(text.data(), step, ~detail::LineSet{0}, cursors));
+  }
+  CountItems(state, detail::kLineSetSize);
 }
-BENCHMARK(ScanJsonBytes)->Apply(EachTarget);
+BENCHMARK(ScanLineStep)->Apply(EachTarget);
 
 }  // namespace
 }  // namespace spillway::bench

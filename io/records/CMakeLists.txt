@@ -9,8 +9,8 @@ spillway_add_layer(spillway_record_formats
   format_guess.cc
   formats/access_log.cc
   formats/json_lines.cc
-  formats/json_shapes.cc
   formats/json_text.cc
+  formats/line_shapes.cc
   formats/log_pattern.cc
   formats/logfmt.cc
   formats/positional.cc

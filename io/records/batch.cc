@@ -11,7 +11,7 @@ Batch::Batch(ColumnCounts counts)
 
 void Batch::Begin(std::size_t rows) {
   size_ = live_count_ = rows;
-  std::iota(live_.begin(), live_.end(), 0);
+  std::iota(live_.begin(), live_.begin() + rows, std::uint16_t{0});
   is_leaving_ = {};
   has_leavers_ = false;
   rejections_.clear();

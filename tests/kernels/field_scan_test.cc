@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <regex>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -157,16 +158,69 @@ TEST_P(FieldScan, FindsEachFieldEndOrDoubtsIt) {
   }
 }
 
-TEST_P(FieldScan, MarksEveryByteValueForJson) {
-  for (std::size_t size = 0; size <= 300; ++size) {
-    const std::string_view text =
-        page_.PlaceAtEnd(random_.Bytes(size + kLinePaddingBytes)).substr(0, size);
-    std::vector<std::uint64_t> stops((size + 63) / 64), non_digits(stops.size());
-    GetParam().mark_json_bytes(text, stops.data(), non_digits.data());
-    for (std::size_t at = 0; at < size; ++at) {
-      const auto byte = static_cast<unsigned char>(text[at]);
-      ASSERT_EQ(stops[at / 64] >> at % 64 & 1, byte < ' ' || byte == '"' || byte == '\\');
-      ASSERT_EQ(non_digits[at / 64] >> at % 64 & 1, byte < '0' || byte > '9');
+TEST_P(FieldScan, TakesALiteralAndALeafAsAPatternDoes) {
+  const std::pair<LeafKind, std::regex> kinds[] = {
+      {LeafKind::kNone, std::regex("")},
+      {LeafKind::kString, std::regex(R"((?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")")},
+      {LeafKind::kScalar, std::regex(R"(true|false|null|-?(?:0|[1-9]\d*)(?!\d))"
+                                     R"((?:\.\d+(?!\d)|(?!\.))(?:[eE][-+]?\d+|(?![eE])))")},
+      {LeafKind::kWord, std::regex(R"((?!")[^\x00-\x20]*)")}};
+  const std::vector<std::string> pieces = {"\"",
+                                           "\"",
+                                           "\\",
+                                           "\\n",
+                                           "\\u00e9",
+                                           "\\u12g4",
+                                           "true",
+                                           "false",
+                                           "null",
+                                           "fals",
+                                           "0",
+                                           "12",
+                                           "-",
+                                           ".",
+                                           "e",
+                                           "E+",
+                                           " ",
+                                           "!",
+                                           "\xA2",
+                                           "\x1F",
+                                           std::string(40, '7'),
+                                           std::string(63, 'x')};
+  for (std::size_t round = 0; round < 200; ++round) {
+    const auto& [kind, pattern] = kinds[round % std::size(kinds)];
+    const std::string literal = random_.TextUpTo(LineStep::kMaxLiteralBytes, "ab");
+    std::string text;
+    LineCursors cursors{};
+    for (std::uint32_t& place : cursors.places) {
+      place = static_cast<std::uint32_t>(text.size());
+      text += literal;
+      if (!literal.empty() && random_.Below(8) == 0)
+        text[place + random_.Below(literal.size())] = 'c';
+      for (std::size_t left = random_.Below(6); left != 0; --left) {
+        text += random_.Below(20) == 0 ? random_.Bytes(1) : pieces[random_.Below(pieces.size())];
+      }
+      text += '\n';
+    }
+    const auto starts = cursors.places;
+    const LineSet given = ~(LineSet{1} << round % kLineSetSize);
+    const char* const padded = page_.PlaceAtEnd(text + std::string(kLinePaddingBytes, '\n')).data();
+    const LineSet taken = GetParam().take_line_step(padded, {literal, kind}, given, cursors);
+    for (std::size_t line = 0; line < kLineSetSize; ++line) {
+      const std::string rest =
+          text.substr(starts[line], text.find('\n', starts[line]) - starts[line]);
+      const std::string leaf = rest.substr(literal.size());
+      std::smatch match;
+      const bool fits =
+          (given >> line & 1) != 0 && rest.starts_with(literal) &&
+          std::regex_search(leaf, match, pattern, std::regex_constants::match_continuous);
+      ASSERT_EQ(taken >> line & 1, fits) << rest;
+      ASSERT_EQ(cursors.places[line], starts[line] + (fits ? literal.size() + match.length() : 0))
+          << rest;
+      if (!fits) continue;
+      ASSERT_EQ(cursors.leaf_starts[line], starts[line] + literal.size());
+      ASSERT_EQ(cursors.with_escapes >> line & 1,
+                kind == LeafKind::kString && match.str().find('\\') != std::string::npos);
     }
   }
 }

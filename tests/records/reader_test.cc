@@ -82,10 +82,10 @@ class JsonReader : public Reader {
   }
 
   std::string Line() {
-    const std::string shape =
-        Pick({R"({"a":#,"b":{"c":#},"d":[#,#]})", R"({"a":#})",
-              R"({ "b" : { "c" : # } , "\u0061" : # })",
-              R"({"other":[{"a":#},[],{}],"a_key_of_more_than_sixteen_bytes":#,"d":[#,#]})"});
+    const std::string shape = Pick(
+        {R"({"a":#,"b":{"c":#},"d":[#,#]})", R"({"a":#})",
+         R"({ "b" : { "c" : # } , "\u0061" : # })",
+         R"({"other":[{"a":#},[],{}],"a_key_that_is_too_long_for_one_step_to_take":#,"d":[#,#]})"});
     std::string line;
     for (const char byte : shape) line += byte == '#' ? Leaf() : std::string(1, byte);
     return line;
@@ -133,6 +133,27 @@ TEST_F(JsonReader, AcceptsAndReadsLinesAsNlohmannDoesWhicheverFieldsAreWanted) {
       }
       if (HasFailure()) return;
     }
+  }
+}
+
+// Each line is made from its row, so that is the reference.
+TEST_F(Reader, NamedFieldsMayComeInAnyOrderOrNotAtAll) {
+  for (const bool is_json : {true, false}) {
+    const Cells names = {"a", "b", "c", "d", "e", "f", "g"};
+    std::string text;
+    Table rows(3000, Cells(names.size()));
+    for (Cells& row : rows) {
+      std::string line = is_json ? R"({"n":1)" : Pick({"n=1", "flag n=", "\tn=\"\t\""});
+      for (std::size_t left = random_.Below(10); left != 0; --left) {
+        const std::size_t field = random_.Below(names.size());
+        const bool is_quoted = random_.Below(2) == 0;
+        row[field] = is_quoted ? random_.TextUpTo(70, "a= \"") : std::to_string(random_.Below(999));
+        const std::string value = is_quoted ? nlohmann::json(row[field]).dump() : row[field];
+        line += is_json ? ",\"" + names[field] + "\":" + value : ' ' + names[field] + '=' + value;
+      }
+      text += line + (is_json ? "}\n" : Pick({"\n", " flag\n", " open=\"a=1\n"}));
+    }
+    EXPECT_TRUE(Same(Read(text, {.format = is_json ? "jsonl" : "logfmt"}, names).rows, rows));
   }
 }
 

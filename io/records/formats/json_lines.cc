@@ -1,10 +1,13 @@
 // One JSON object on each line. Fields are dotted paths, and an array's elements count from 0.
+// simdjson would turn numbers into doubles and refuse text that is not UTF-8, so it is asked only
+// about the structure around strings and scalars.
 #include <simdjson.h>
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
-#include "json_shapes.h"
+#include "json_text.h"
 #include "named_fields.h"
 #include "text_tools.h"
 
@@ -14,29 +17,11 @@ namespace {
 namespace ondemand = simdjson::ondemand;
 
 constexpr int kMaxDepth = 200;
-constexpr std::size_t kMaxContextBytes = 512;
-constexpr std::size_t kMaxLearnedLeaves = 2048;
 static_assert(simdjson::SIMDJSON_PADDING <= detail::kLinePaddingBytes);
 
 class JsonParser final : public NamedFieldParser {
  public:
   using NamedFieldParser::NamedFieldParser;
-
-  void Parse(Batch& batch) override {
-    batch_ = &batch;
-    const std::size_t first = batch.starts[0];
-    text_ = batch.text + first;
-    values_.Index({text_, batch.text + batch.ends[batch.size() - 1]});
-    ClearFields(batch, wanted());
-    for (const std::size_t row : batch.live()) {
-      if (shapes_.Match(values_, text_, batch.starts[row] - first, batch.ends[row] - first, batch,
-                        row)) {
-        continue;
-      }
-      for (const WantedField& field : wanted()) batch[field.column][row] = {};
-      if (!ParseLine(row)) batch.Reject(row, Complaint(batch.line(row)));
-    }
-  }
 
  private:
   std::string Complaint(std::string_view line) const {
@@ -49,27 +34,21 @@ class JsonParser final : public NamedFieldParser {
   }
 
   // simdjson checks only what is visited, so everything is.
-  bool ParseLine(std::size_t row) {
-    const std::string_view line = batch_->line(row);
+  bool ParseLine(Batch& batch, std::size_t row) override {
+    batch_ = &batch;
     row_ = row;
-    line_begin_ = static_cast<std::size_t>(line.data() - text_);
-    leaves_.clear();
-    names_.clear();
+    line_ = batch.line(row);
     path_.clear();
     context_.clear();
     depth_ = arrays_ = 0;
-    is_learnable_ = true;
 
     ondemand::document document;
     ondemand::object object;
-    if (!Open(line, document) || document.get_object().get(object) != simdjson::SUCCESS ||
-        !VisitMembers(object) || document.current_location().error() != simdjson::OUT_OF_BOUNDS) {
-      return false;
-    }
-    std::string_view* const names = names_column() ? (*batch_)[*names_column()] : nullptr;
-    if (names != nullptr) names[row] = batch_->Store(names_);
-    if (is_learnable_) shapes_.Learn(line, line_begin_, leaves_, names_, names);
-    return true;
+    const bool is_valid =
+        Open(line_, document) && document.get_object().get(object) == simdjson::SUCCESS &&
+        VisitMembers(object) && document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+    if (!is_valid) batch.Reject(row, Complaint(line_));
+    return is_valid;
   }
 
   bool Open(std::string_view line, ondemand::document& document) {
@@ -85,22 +64,27 @@ class JsonParser final : public NamedFieldParser {
     return error == simdjson::SUCCESS;
   }
 
-  std::size_t PlaceOf(const char* parsed) const {
-    return line_begin_ + static_cast<std::size_t>(parsed - parsed_);
+  const char* InLine(const char* parsed) const { return line_.data() + (parsed - parsed_); }
+
+  // The string or scalar at `begin`, unless it is malformed.
+  std::optional<std::string_view> TakeLeaf(const char* begin, LeafKind kind) {
+    cursors_.places[0] = 0;
+    if (detail::TakeLineStep(begin, {{}, kind}, 1, cursors_) == 0) return std::nullopt;
+    return std::string_view(begin, cursors_.places[0]);
+  }
+
+  // Of the leaf that was taken last.
+  std::string_view ValueOf(std::string_view leaf, LeafKind kind) {
+    const std::string_view value = LeafValue(leaf, kind);
+    return cursors_.with_escapes != 0 ? Unescaped(value, *batch_) : value;
   }
 
   bool VisitMembers(ondemand::object& object) {
     for (auto member : object) {
       ondemand::field field;
       if (std::move(member).get(field) != simdjson::SUCCESS) return false;
-      const std::size_t begin = PlaceOf(field.key().raw());
-      bool has_escapes = false;
-      const std::size_t end = values_.EndOfString(begin, has_escapes);
-      if (end == JsonValues::kMalformed ||
-          !Visit(LeafValue({text_ + begin, text_ + end}, true, has_escapes, *batch_),
-                 field.value())) {
-        return false;
-      }
+      const auto key = TakeLeaf(InLine(field.key().raw()), LeafKind::kString);
+      if (!key || !Visit(ValueOf(*key, LeafKind::kString), field.value())) return false;
     }
     return true;
   }
@@ -123,14 +107,18 @@ class JsonParser final : public NamedFieldParser {
     if (depth_ != 0) path_ += '.';
     path_ += name;
     if (++depth_ > kMaxDepth) return false;
-    const std::size_t begin = PlaceOf(value.raw_json_token().data());
+    const char* const begin = InLine(value.raw_json_token().data());
     const std::size_t parent_context_bytes = context_.size();
     context_.append(std::to_string(name.size())).append(1, ':').append(name);
-    if (names_column() && arrays_ == 0 && text_[begin] != '{') names_.append(path_).push_back('\0');
-    const std::optional<std::size_t> index = IndexOf(path_);
-    std::string_view* const column = index ? (*batch_)[See(*index)] : nullptr;
-    const bool is_container = text_[begin] == '{' || text_[begin] == '[';
-    if (!(is_container ? VisitContainer(value, begin, column) : VisitLeaf(value, begin, column))) {
+    if (arrays_ == 0 && *begin != '{') AddName(path_);
+    std::string_view* const column = See(path_, *batch_);
+    const bool is_container = *begin == '{' || *begin == '[';
+    // What may follow a member of an object does not depend on its name, but an element's index
+    // does.
+    const bool is_member = parent_context_bytes == 0 || context_[parent_context_bytes - 1] == '{';
+    const std::size_t context_bytes = is_member ? parent_context_bytes : context_.size();
+    if (!(is_container ? VisitContainer(value, begin, column)
+                       : VisitLeaf(value, begin, column, context_bytes))) {
       return false;
     }
     --depth_;
@@ -139,65 +127,52 @@ class JsonParser final : public NamedFieldParser {
     return true;
   }
 
-  bool VisitContainer(ondemand::value& value, std::size_t begin, std::string_view* column) {
+  bool VisitContainer(ondemand::value& value, const char* begin, std::string_view* column) {
     ondemand::object object;
     ondemand::array array;
     const char* after = nullptr;
-    context_ += text_[begin];
-    const bool is_valid = text_[begin] == '{'
+    context_ += *begin;
+    const bool is_valid = *begin == '{'
                               ? value.get(object) == simdjson::SUCCESS && VisitMembers(object)
                               : value.get(array) == simdjson::SUCCESS && VisitElements(array);
     if (!is_valid || value.current_location().get(after) != simdjson::SUCCESS) return false;
     if (column != nullptr) {
-      column[row_] = Trimmed({text_ + begin, text_ + PlaceOf(after)});
-      is_learnable_ = false;
+      column[row_] = Trimmed({begin, InLine(after)});
+      DoNotLearn();
     }
     return true;
   }
 
-  bool VisitLeaf(ondemand::value& value, std::size_t begin, std::string_view* column) {
-    JsonLeaf leaf{.begin = begin, .is_string = text_[begin] == '"', .column = column};
-    bool has_escapes = false;
-    if (leaf.is_string) {
-      leaf.end = values_.EndOfString(++leaf.begin, has_escapes);
-      if (value.get_raw_json_string().error() != simdjson::SUCCESS) return false;
-    } else {
-      leaf.end = values_.EndOfScalar(begin);
-    }
-    if (leaf.end == JsonValues::kMalformed ||
-        std::string_view("\",}] \t\r\n").find(text_[leaf.end]) == std::string_view::npos ||
-        (text_[leaf.end] == '"') != leaf.is_string) {
+  bool VisitLeaf(ondemand::value& value, const char* begin, std::string_view* column,
+                 std::size_t context_bytes) {
+    const bool is_string = *begin == '"';
+    const LeafKind kind = is_string ? LeafKind::kString : LeafKind::kScalar;
+    const std::optional<std::string_view> leaf = TakeLeaf(begin + (is_string ? 1 : 0), kind);
+    if (!leaf) return false;
+    const char after = *(leaf->data() + leaf->size());
+    if (is_string ? value.get_raw_json_string().error() != simdjson::SUCCESS
+                  : std::string_view(",}] \t\r\n").find(after) == std::string_view::npos) {
       return false;
     }
-    if (column != nullptr) {
-      column[row_] =
-          LeafValue({text_ + leaf.begin, text_ + leaf.end}, leaf.is_string, has_escapes, *batch_);
-    }
-    // A learned line keeps a context for each leaf, so long ones would take much more than the
-    // line.
-    is_learnable_ &= context_.size() <= kMaxContextBytes && leaves_.size() < kMaxLearnedLeaves;
-    if (is_learnable_) leaves_.emplace_back(std::move(leaf)).context = context_;
+    if (column != nullptr) column[row_] = ValueOf(*leaf, kind);
+    const std::string_view place = context_;
+    AddLeaf(*leaf, kind, column, place.substr(0, context_bytes), place.substr(context_bytes));
     return true;
   }
 
   ondemand::parser parser_;
-  JsonValues values_;
-  JsonShapes shapes_;
-  Batch* batch_ = nullptr;
-  const char* text_ = nullptr;
+  detail::LineCursors cursors_{};
 
   // Of the line that simdjson is reading.
+  Batch* batch_ = nullptr;
   std::size_t row_ = 0;
-  std::size_t line_begin_ = 0;
+  std::string_view line_;
   const char* parsed_ = nullptr;  // The line, or its copy in ASCII.
   std::string ascii_;
   std::string path_;
-  std::string context_;
-  std::string names_;
-  std::vector<JsonLeaf> leaves_;
+  std::string context_;  // Spells out the containers around the value, and its place in each.
   int depth_ = 0;
   int arrays_ = 0;
-  bool is_learnable_ = true;
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "field_scan.h"
 #include "text_tools.h"
 
 namespace spillway::records {
@@ -49,38 +48,6 @@ std::string_view Unescaped(std::string_view text, Batch& batch) {
     text.remove_prefix(escape != text.npos ? 2 : 1);
   }
   return {begin, detail::Copy(to, text)};
-}
-
-void JsonValues::Index(std::string_view text) {
-  text_ = text.data();
-  const std::size_t words = text.size() / 64 + 4;
-  string_stops_.resize(std::max(string_stops_.size(), words));
-  non_digits_.resize(string_stops_.size());
-  detail::MarkJsonBytes({text.data(), text.size() + 1}, string_stops_.data(), non_digits_.data());
-}
-
-std::size_t JsonValues::AfterEscape(std::size_t at) const {
-  if (text_[at] != '\\') return kMalformed;
-  if (kEscapes.find(text_[at + 1]) != kEscapes.npos) return at + 2;
-  return CodeUnit({text_ + at, 6}) ? at + 6 : kMalformed;
-}
-
-std::size_t JsonValues::EndOfAnyScalar(std::size_t at) const {
-  const auto skip_digits = [&] { return std::exchange(at, NextSet(non_digits_, at)) != at; };
-  const std::string_view start(text_ + at, 5);
-  if (start.starts_with("true") || start.starts_with("null")) return at + 4;
-  if (start == "false") return at + 5;
-
-  if (text_[at] == '-') ++at;
-  if (text_[at] == '0') {
-    ++at;
-  } else if (!skip_digits()) {
-    return kMalformed;
-  }
-  if (text_[at] == '.' && (++at, !skip_digits())) return kMalformed;
-  if (LowerCase(text_[at]) != 'e') return at;
-  at += text_[at + 1] == '+' || text_[at + 1] == '-' ? 2 : 1;
-  return skip_digits() ? at : kMalformed;
 }
 
 }  // namespace spillway::records

@@ -1,6 +1,4 @@
 // Lines of key=value and key="quoted value". A key alone has the value "true".
-#include <string>
-
 #include "json_text.h"
 #include "named_fields.h"
 #include "text_tools.h"
@@ -11,13 +9,6 @@ namespace {
 class LogfmtParser final : public NamedFieldParser {
  public:
   using NamedFieldParser::NamedFieldParser;
-
-  void Parse(Batch& batch) override {
-    ClearFields(batch, wanted());
-    for (const std::size_t row : batch.live()) {
-      if (!ParseLine(batch, row)) batch.Reject(row, "not logfmt: it has no key=value");
-    }
-  }
 
  private:
   static bool IsKeyByte(char byte) { return static_cast<unsigned char>(byte) > ' ' && byte != '='; }
@@ -33,31 +24,32 @@ class LogfmtParser final : public NamedFieldParser {
     return value;
   }
 
-  bool ParseLine(Batch& batch, std::size_t row) {
+  bool ParseLine(Batch& batch, std::size_t row) override {
     bool has_pair = false;
-    names_.clear();
     for (std::string_view line = batch.line(row); !line.empty();) {
       TakeWhile(line, [](char byte) { return !IsKeyByte(byte); });
       const std::string_view key = TakeWhile(line, IsKeyByte);
       if (key.empty()) break;
-      const bool has_value = Consume(line, "=");
-      const bool is_quoted = has_value && Consume(line, "\"");
+      AddName(key);
+      std::string_view* const column = See(key, batch);
+      if (!Consume(line, "=")) {
+        if (column == nullptr) continue;
+        column[row] = batch.Store("true");
+        DoNotLearn();
+        continue;
+      }
+      has_pair = true;
+      const bool is_quoted = Consume(line, "\"");
       const std::string_view value =
           is_quoted ? TakeQuoted(line)
                     : TakeWhile(line, [](char byte) { return byte == '=' || IsKeyByte(byte); });
-      has_pair |= has_value;
-      if (names_column()) names_.append(key).push_back('\0');
-      const std::optional<std::size_t> index = IndexOf(key);
-      if (!index) continue;
-      batch[See(*index)][row] = !has_value  ? batch.Store("true")
-                                : is_quoted ? Unescaped(value, batch)
-                                            : value;
+      if (column != nullptr) column[row] = is_quoted ? Unescaped(value, batch) : value;
+      AddLeaf({value.data(), line.data()}, is_quoted ? LeafKind::kString : LeafKind::kWord, column,
+              "", key);
     }
-    if (names_column()) batch[*names_column()][row] = batch.Store(names_);
+    if (!has_pair) batch.Reject(row, "not logfmt: it has no key=value");
     return has_pair;
   }
-
-  std::string names_;
 };
 
 }  // namespace

@@ -2,16 +2,18 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "line_shapes.h"
 #include "syntax.h"
 
 namespace spillway::records {
 
-// The base of a parser for records that name their own fields.
+// The base of a parser for records that name their own fields. Only lines of a shape that it has
+// not met are parsed in full.
 class NamedFieldParser : public Parser {
  public:
   explicit NamedFieldParser(WantedFields wanted)
@@ -19,30 +21,74 @@ class NamedFieldParser : public Parser {
     for (std::size_t index = 0; index < wanted_.size(); ++index) {
       indexes_.emplace(wanted_[index].name, index);
     }
-    if (const auto index = IndexOf(kFieldNames)) names_column_ = See(*index);
+    wants_names_ = indexes_.contains(kFieldNames);
+    if (wants_names_) has_seen_[indexes_[kFieldNames]] = true;
   }
 
-  bool HasSeen(std::size_t index) const override { return has_seen_[index]; }
+  void Parse(Batch& batch) final {
+    ClearFields(batch, wanted_);
+    for (std::size_t first = 0; first < batch.size(); first += detail::kLineSetSize) {
+      for (const std::size_t line : detail::LinesIn(shapes_.Match(batch, first))) {
+        ParseAndLearn(batch, first + line);
+      }
+    }
+  }
+
+  bool HasSeen(std::size_t index) const final { return has_seen_[index]; }
 
  protected:
-  WantedFields wanted() const { return wanted_; }
-  const std::optional<TextField>& names_column() const { return names_column_; }
+  // Sets the row's fields, and tells of its names and leaves; or else rejects it and returns false.
+  virtual bool ParseLine(Batch& batch, std::size_t row) = 0;
 
-  std::optional<std::size_t> IndexOf(std::string_view name) const {
+  // The column of a field that the line has, or null if it is not wanted.
+  std::string_view* See(std::string_view name, Batch& batch) {
     const auto found = indexes_.find(name);
-    return found != indexes_.end() ? std::optional(found->second) : std::nullopt;
+    if (found == indexes_.end()) return nullptr;
+    has_seen_[found->second] = true;
+    return batch[wanted_[found->second].column];
   }
 
-  TextField See(std::size_t index) {
-    has_seen_[index] = true;
-    return wanted_[index].column;
+  void AddName(std::string_view name) {
+    if (wants_names_) names_.append(name).push_back('\0');
   }
+
+  void AddLeaf(std::string_view text, LeafKind kind, std::string_view* column,
+               std::string_view context, std::string_view name) {
+    // Each leaf keeps its context, so long ones would take much more memory than the line.
+    is_learnable_ &=
+        context.size() + name.size() <= kMaxContextBytes && leaves_.size() < kMaxLearnedLeaves;
+    if (is_learnable_)
+      leaves_.push_back({text, kind, column, std::string(context), std::string(name)});
+  }
+
+  // For a line with a wanted value that is not a leaf.
+  void DoNotLearn() { is_learnable_ = false; }
 
  private:
+  static constexpr std::size_t kMaxContextBytes = 512;
+  static constexpr std::size_t kMaxLearnedLeaves = 2048;
+
+  void ParseAndLearn(Batch& batch, std::size_t row) {
+    for (const WantedField& field : wanted_) batch[field.column][row] = {};
+    names_.clear();
+    leaves_.clear();
+    is_learnable_ = true;
+    if (!ParseLine(batch, row)) return;
+    std::string_view* const names_column = See(kFieldNames, batch);
+    if (names_column != nullptr) names_column[row] = batch.Store(names_);
+    if (is_learnable_) shapes_.Learn(batch.line(row), leaves_, names_, names_column);
+  }
+
   std::vector<WantedField> wanted_;
   std::unordered_map<std::string_view, std::size_t> indexes_;
   std::vector<bool> has_seen_;
-  std::optional<TextField> names_column_;
+  bool wants_names_ = false;
+  LineShapes shapes_;
+
+  // Of the line that is being parsed in full.
+  std::string names_;
+  std::vector<Leaf> leaves_;
+  bool is_learnable_ = true;
 };
 
 template <class FieldParser>

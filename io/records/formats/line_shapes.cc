@@ -1,0 +1,160 @@
+#include "line_shapes.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "json_text.h"
+
+namespace spillway::records {
+namespace {
+
+using detail::LineSet;
+using detail::LineStep;
+
+// Past these, lines with new text are parsed in full each time.
+constexpr std::size_t kMaxHeldBytes = 1 << 20;
+constexpr std::size_t kMaxAlternatives = 64;
+// Where so many steps leave the average stop, names come in no order. If there are few enough of
+// them, one stop for all keeps the lines together.
+constexpr std::size_t kDisorderedStepsPerStop = 4;
+constexpr std::size_t kMaxDisorderedStops = kMaxAlternatives / 2;
+
+// The context of a stop that only one step leads to.
+const std::string kOwnContext;
+
+}  // namespace
+
+// Without a next context, the step ends the line. Returns null if there is no room for it.
+LineShapes::Step* LineShapes::FindOrAdd(std::uint32_t stop, std::string_view literal, LeafKind kind,
+                                        const std::string* next_context) {
+  for (const std::uint32_t number : stops_[stop].steps) {
+    Step& step = steps_[number];
+    if (step.text.leaf == kind && step.text.literal() == literal &&
+        (step.next_stop == kLineEnd) == (next_context == nullptr)) {
+      return &step;
+    }
+  }
+  if (stops_[stop].steps.size() == kMaxAlternatives || held_bytes_ > kMaxHeldBytes) return nullptr;
+  stops_[stop].steps.push_back(static_cast<std::uint32_t>(steps_.size()));
+  Step& step = steps_.emplace_back(Step{LineStep(literal, kind)});
+  held_bytes_ += sizeof(Step);
+  if (next_context == nullptr) return &step;
+
+  step.next_stop = static_cast<std::uint32_t>(stops_.size());
+  if (*next_context != kOwnContext) {
+    step.next_stop = stops_by_context_.try_emplace(*next_context, step.next_stop).first->second;
+  }
+  if (step.next_stop == stops_.size()) {
+    stops_.emplace_back();
+    held_bytes_ += sizeof(Stop) + next_context->size();
+  }
+  return &step;
+}
+
+// A long literal takes several steps. Returns the last.
+LineShapes::Step* LineShapes::LearnLiteral(std::uint32_t stop, std::string_view literal,
+                                           LeafKind kind, const std::string* next_context) {
+  for (;; literal.remove_prefix(LineStep::kMaxLiteralBytes)) {
+    const bool is_last = literal.size() <= LineStep::kMaxLiteralBytes;
+    Step* const step = is_last ? FindOrAdd(stop, literal, kind, next_context)
+                               : FindOrAdd(stop, literal.substr(0, LineStep::kMaxLiteralBytes),
+                                           LeafKind::kNone, &kOwnContext);
+    if (step == nullptr || step->next_stop == kLineEnd) return step;
+    std::uint32_t& rank = stops_[step->next_stop].rank;
+    rank = std::max(rank, stops_[stop].rank + 1);
+    if (is_last) return step;
+    stop = step->next_stop;
+  }
+}
+
+void LineShapes::Learn(std::string_view line, std::span<const Leaf> leaves, std::string_view names,
+                       std::string_view* names_column) {
+  if (held_bytes_ > kMaxHeldBytes) return;
+  if (has_ordered_names_ && stops_.size() <= kMaxDisorderedStops &&
+      steps_.size() > kDisorderedStepsPerStop * stops_.size()) {
+    *this = LineShapes();
+    has_ordered_names_ = false;
+  }
+  std::uint32_t stop = 0;
+  const char* at = line.begin();
+  for (const Leaf& leaf : leaves) {
+    const std::string context = leaf.context + ':' + (has_ordered_names_ ? leaf.name : "");
+    // The names depend on the whole way here, so then no two ways may meet.
+    Step* const step = LearnLiteral(stop, {at, leaf.text.begin()}, leaf.kind,
+                                    names_column != nullptr ? &kOwnContext : &context);
+    if (step == nullptr) return;
+    step->column = leaf.column;
+    stop = step->next_stop;
+    at = leaf.text.end();
+  }
+  Step* const last = LearnLiteral(stop, {at, line.end()}, LeafKind::kNone, nullptr);
+  if (last == nullptr || last->column == names_column) return;
+  last->column = names_column;
+  last->names = names;
+  held_bytes_ += names.size();
+}
+
+// Returns the lines that took the step.
+LineSet LineShapes::Take(const Step& step, LineSet lines, Batch& batch, std::size_t first_row) {
+  if (step.text.leaf == LeafKind::kNone) {
+    // A leaf ends within its line, but a literal alone could run on past it.
+    LineSet fitting = 0;
+    for (const std::size_t line : detail::LinesIn(lines)) {
+      const std::uint32_t after = cursors_.places[line] + step.text.literal_bytes;
+      const std::uint32_t end = batch.ends[first_row + line];
+      fitting |= LineSet{step.next_stop == kLineEnd ? after == end : after < end} << line;
+    }
+    lines = fitting;
+  }
+  lines = detail::TakeLineStep(batch.text, step.text, lines, cursors_);
+  if (step.column == nullptr) return lines;
+
+  std::string_view* const values = step.column + first_row;
+  if (step.next_stop == kLineEnd) {
+    const std::string_view names = batch.Store(step.names);
+    for (const std::size_t line : detail::LinesIn(lines)) values[line] = names;
+    return lines;
+  }
+  const char* const text = batch.text;
+  const LeafKind kind = step.text.leaf;
+  for (const std::size_t line : detail::LinesIn(lines)) {
+    values[line] =
+        LeafValue({text + cursors_.leaf_starts[line], text + cursors_.places[line]}, kind);
+  }
+  for (const std::size_t line : detail::LinesIn(lines & cursors_.with_escapes)) {
+    values[line] = Unescaped(values[line], batch);
+  }
+  return lines;
+}
+
+void LineShapes::Wait(std::uint32_t stop, LineSet lines) {
+  if (std::exchange(stops_[stop].waiting, stops_[stop].waiting | lines) != 0) return;
+  queue_.push_back(std::uint64_t{stops_[stop].rank} << 32 | stop);
+  std::ranges::push_heap(queue_, std::greater());
+}
+
+LineSet LineShapes::Match(Batch& batch, std::size_t first_row) {
+  const std::size_t count = std::min(batch.size() - first_row, detail::kLineSetSize);
+  std::copy_n(&batch.starts[first_row], count, cursors_.places.begin());
+  LineSet unknown = ~LineSet{0} >> (detail::kLineSetSize - count);
+  for (Wait(0, unknown); !queue_.empty();) {
+    std::ranges::pop_heap(queue_, std::greater());
+    Stop& stop = stops_[static_cast<std::uint32_t>(queue_.back())];
+    queue_.pop_back();
+    LineSet left = std::exchange(stop.waiting, 0);
+    for (auto number = stop.steps.begin(); left != 0 && number != stop.steps.end(); ++number) {
+      const Step& step = steps_[*number];
+      const LineSet taken = Take(step, left, batch, first_row);
+      left ^= taken;
+      if (step.next_stop == kLineEnd) {
+        unknown ^= taken;
+      } else if (taken != 0) {
+        Wait(step.next_stop, taken);
+      }
+    }
+  }
+  return unknown;
+}
+
+}  // namespace spillway::records
