@@ -1,4 +1,5 @@
 spillway_add_layer(spillway_io
+  activity_log.cc
   block_codec.cc
   byte_buffer.cc
   codecs/bzip2.cc

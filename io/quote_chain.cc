@@ -1,5 +1,6 @@
 #include "quote_chain.h"
 
+#include "activity_log.h"
 #include "split.h"
 
 namespace spillway::detail {
@@ -17,8 +18,9 @@ void QuoteChain::Publish(std::size_t stretch, QuoteEffect effect) {
 QuoteState QuoteChain::StateBefore(std::size_t stretch,
                                    const std::function<void()>& check_cancelled) {
   std::unique_lock lock(mutex_);
-  while (
-      !extended_.wait_for(lock, kCancelCheckInterval, [&] { return stretch < states_.size(); })) {
+  while (stretch >= states_.size()) {
+    const Doing waiting(Activity::kWait);
+    extended_.wait_for(lock, kCancelCheckInterval);
     check_cancelled();
   }
   return states_[stretch];

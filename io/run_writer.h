@@ -43,6 +43,7 @@ class RunWriter {
   // Records come in order, each with its shared columns set.
   void Append(std::uint32_t partition, std::span<const Record> records);
   SortedRun Finish();
+  bool writes_to_disk() const { return !in_memory_; }
 
  private:
   Pages& buffer() { return in_memory_ ? run_.memory : disk_buffer_; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "activity_log.h"
 #include "file_start.h"
 #include "split.h"
 
@@ -23,6 +24,7 @@ StreamCutter::StreamCutter(const ListedFile& listed, const ReadContext& context,
     : context_(context), content_(listed, context, std::move(file)) {}
 
 std::optional<StreamCutter::Cut> StreamCutter::Next(ByteBuffer& to) {
+  const Doing reading(Activity::kRead);
   if (!framing_ && !has_ended_) {
     FileLayout layout = ReadLayout(content_, context_);
     framing_ = std::move(layout.framing);

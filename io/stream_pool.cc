@@ -8,6 +8,8 @@
 
 #include <spillway/error.h>
 
+#include "activity_log.h"
+
 namespace spillway::detail {
 namespace {
 
@@ -119,6 +121,7 @@ std::unique_ptr<Split> StreamPool::TakeReady(ByteBuffer& scratch) {
 }
 
 void StreamPool::Wait(Lock& lock) {
+  const Doing waiting(Activity::kWait);
   changed_.wait_for(lock, kCancelCheckInterval);
   context_.settings.check_cancelled();
 }

@@ -4,11 +4,13 @@ spillway_add_layer(spillway_runtime
   combined_stream.cc
   counters.cc
   engine.cc
+  key_sampler.cc
   key_trend.cc
   machine.cc
   map_plan.cc
   map_side.cc
   memory_budget.cc
+  memory_sampler.cc
   merge_passes.cc
   merge_plan.cc
   ordered_writer.cc

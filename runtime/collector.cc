@@ -160,7 +160,10 @@ void Collector::SortPublished() {
 // Waits only for a region that a running thread has taken.
 void Collector::FinishPublished() {
   SortPublished();
-  while (!ring_.Settle()) ring_.AwaitRelease();
+  while (!ring_.Settle()) {
+    const Doing waiting(Activity::kWait);
+    ring_.AwaitRelease();
+  }
   job_.session.cancellation.Check();
 }
 

@@ -25,6 +25,7 @@ void WriteOutput(Session& session, bool map_only, Sink* sink, const std::functio
       sink->Open(map_only, map_only ? 1 : static_cast<std::uint32_t>(session.options.reducers));
       fill();
       session.cancellation.Check();
+      const Doing committing(Activity::kCommit);
       session.Time(&Stats::commit_seconds, [&] { sink->Commit(); });
     });
   } catch (...) {
@@ -38,6 +39,12 @@ void RecordSettings(const JobState& job) {
   settings.ring_bytes = job.plan.ring_bytes;
   settings.split_bytes = job.plan.split_bytes;
   settings.run_block_bytes = job.plan.run_format.block_bytes;
+}
+
+void RecordProfile(JobState& job) {
+  if (!job.session.options.profile) return;
+  job.profile.end_seconds = job.session.elapsed_seconds();
+  job.session.stats.profile.jobs.push_back(std::move(job.profile));
 }
 
 class BatchedJob final : public OpenJob {
@@ -60,6 +67,7 @@ class BatchedJob final : public OpenJob {
     WriteOutput(running.session, false, output.sink.get(), [&] {
       running.session.Time(&Stats::map_seconds, [&] { running.map_side.Finish(); });
       RunReduceSide(running.job, output);
+      RecordProfile(running.job);
     });
     return running.session.Finish();
   }
@@ -110,6 +118,7 @@ void RunJob(const JobOps& job, std::span<const MapInput> inputs, const OutputOps
       if (input.finish) input.finish();
     }
     if (!job.map_only) RunReduceSide(state, output);
+    RecordProfile(state);
   });
 }
 

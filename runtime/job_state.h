@@ -17,6 +17,7 @@ namespace spillway::detail {
 struct JobState {
   JobState(const JobOps& job, Session& of_session, InputSize input)
       : ops(job), session(of_session), plan(PlanMap(job, session, input)), runs(session, plan) {
+    profile.begin_seconds = session.elapsed_seconds();
     const auto reducers = static_cast<std::uint32_t>(session.options.reducers);
     if (reducers > plan.partitions && !job.map_only) {
       sampler = std::make_unique<RangeSampler>(job.order, reducers);
@@ -28,6 +29,7 @@ struct JobState {
   const MapPlan plan;
   RunStore runs;
   std::unique_ptr<RangeSampler> sampler;  // Under the range partitioner.
+  Profile::Job profile;
 };
 
 }  // namespace spillway::detail

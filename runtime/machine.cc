@@ -85,6 +85,13 @@ std::uint64_t AvailableMemoryBytes() {
   return bytes;
 }
 
+std::uint64_t ResidentBytes() {
+  std::uint64_t mapped_pages = 0;
+  std::uint64_t resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * static_cast<std::uint64_t>(getpagesize());
+}
+
 std::uint64_t PeakResidentBytes() {
   // The peak that getrusage reports may be that of whatever started this program.
   return static_cast<std::uint64_t>(ReadNumber("/proc/self/status", "VmHWM:").value_or(0)) * 1024;

@@ -11,7 +11,8 @@ int UsableCores();
 // Honours cgroup limits.
 std::uint64_t AvailableMemoryBytes();
 
-// The most that this program has had resident; zero if that is unknown.
+// What this program has resident, and the most that it has had; zero if that is unknown.
+std::uint64_t ResidentBytes();
 std::uint64_t PeakResidentBytes();
 
 bool HasSeveralNumaNodes();

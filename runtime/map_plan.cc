@@ -91,6 +91,7 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   const bool cuts_ranges = options.partitioner == Partitioner::kRange && !job.has_own_partitioner;
 
   MapPlan plan;
+  plan.input_bytes = input.bytes;
   plan.uses_table = job.fold != nullptr && job.value_bytes <= FoldLayout::kMaxValueBytes;
   plan.partitions = cuts_ranges || job.map_only ? 1 : static_cast<std::uint32_t>(options.reducers);
   plan.isolates_tasks = options.isolate_tasks || options.max_attempts > 1;

@@ -13,6 +13,7 @@ namespace spillway::detail {
 
 // How the map side divides the budget. docs/architecture.md shows the arithmetic.
 struct MapPlan {
+  std::uint64_t input_bytes = 0;  // Not counting streams.
   std::size_t workers = 1;
   std::uint64_t worker_bytes = 0;  // Each worker's fixed needs, set aside at the start.
 

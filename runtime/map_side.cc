@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "collector.h"
+#include "key_sampler.h"
 #include "task_attempt.h"
 #include "task_graph.h"
 #include "task_output.h"
@@ -13,6 +14,7 @@ namespace spillway::detail {
 struct MapSide::Slot {
   // Made on first use, by a thread on the slot's NUMA node.
   std::optional<Collector> collector;
+  std::optional<KeySampler> key_sampler;
   bool is_sealed = true;
   TaskGraph* graph = nullptr;
   ByteBuffer input_buffer;
@@ -140,12 +142,15 @@ void MapSide::RunSlots(std::span<OpenInput> inputs, const std::vector<std::size_
     return false;
   };
   const auto map = [&](std::size_t number) {
+    const Doing mapping(Activity::kMap);
     Retry(job_.session.options, [&](int attempt) { return Attempt(number, attempt); });
     slots_[number]->split.reset();
   };
   const auto finish = [&](std::size_t number) {
     Slot& slot = *slots_[number];
-    if (seal && !std::exchange(slot.is_sealed, true)) slot.collector->Seal();
+    if (!seal || std::exchange(slot.is_sealed, true)) return;
+    const Doing mapping(Activity::kMap);
+    slot.collector->Seal();
   };
   const auto sort = [&](std::size_t number) { slots_[number]->collector->SortPublished(); };
 
@@ -184,10 +189,17 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
     if (!slot.collector) {
       slot.collector.emplace(job_, slot_number,
                              [&slot, slot_number] { slot.graph->Publish(slot_number); });
+      if (job_.session.options.profile && !(job_.ops.folds_in_mapper && job_.plan.uses_table)) {
+        slot.key_sampler.emplace(job_.ops, slot_number, job_.plan.workers, job_.plan.input_bytes);
+      }
     }
     slot.is_sealed = false;
     slot.collector->BeginSplit(slot.split->number());
-    wiring.consume = [&](std::string_view packed) { return slot.collector->Add(packed, emitted); };
+    wiring.consume = [&](std::string_view packed) {
+      const std::size_t records = slot.collector->Add(packed, emitted);
+      if (slot.key_sampler) slot.key_sampler->Observe(packed, records);
+      return records;
+    };
     wiring.total_finder = &slot.collector->total_finder();
   }
 
@@ -217,10 +229,13 @@ void MapSide::Finish() {
   if (writer_) writer_->ClosePart({.from_map = true}, 0);
 
   std::erase(slots_, nullptr);
+  std::vector<const KeySampler*> key_samplers;
   for (const auto& slot : slots_) {
+    if (slot->key_sampler) key_samplers.push_back(&*slot->key_sampler);
     job_.session.counters.Add(slot->counters);
     if (slot->collector) slot->collector->AddCountersTo(job_.session.counters);
   }
+  job_.profile.hot_keys = KeySampler::HotKeys(key_samplers);
   // Returning many large rings and tables to the kernel is worth sharing out.
   if (slots_.size() > 1) {
     RunInOrder(job_.session, slots_.size(), slots_.size(),

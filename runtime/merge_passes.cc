@@ -97,6 +97,7 @@ class MergePasses {
   }
 
   void Merge(std::size_t slot, Piece& piece) {
+    const Doing merging(Activity::kMerge);
     if (!workers_[slot]) {
       workers_[slot].reset(
           new Worker{RunMerger(job_, plan_.read_buffer_bytes),

@@ -51,6 +51,7 @@ void OrderedWriter::Write(const Turn& turn, std::string_view name, ByteBuffer& b
 
   // Once its turn comes a task's pieces drain, so the oldest task always goes on.
   while (in_flight_bytes_ > max_in_flight_bytes_ && !queued.pieces.empty()) {
+    const Doing waiting(Activity::kWait);
     written_.wait_for(lock, kCancelCheckInterval);
     session_.cancellation.Check();
   }
@@ -72,6 +73,7 @@ void OrderedWriter::Finish(const Turn& turn) {
 }
 
 void OrderedWriter::ClosePart(Part part, std::size_t lane) {
+  const Doing writing(Activity::kWrite);
   WriteHeaderOnce(part, lanes_[lane]);
   sink_.Close(part);
 }
@@ -82,6 +84,7 @@ void OrderedWriter::WriteHeaderOnce(Part part, Lane& lane) {
 }
 
 void OrderedWriter::WritePiece(Part part, Lane& lane, const Piece& piece) {
+  const Doing writing(Activity::kWrite);
   if (piece.name.empty()) WriteHeaderOnce(part, lane);
   if (piece.is_compressed) return compressor_->WriteCompressed(piece.bytes.view());
   sink_.Write(part, piece.name, piece.bytes.view());

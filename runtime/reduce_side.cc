@@ -79,7 +79,9 @@ class ReduceSide {
     OrderedWriter writer(session_, *output_.sink, output_.header, has_lanes ? parts() : 1,
                          plan_.in_flight_bytes);
     workers_.resize(plan_.workers);
+    std::vector<Profile::Partition> slice_loads(slices.size());
     RunInOrder(session_, plan_.workers, slices.size(), [&](std::size_t slot, std::size_t number) {
+      const Doing reducing(Activity::kReduce);
       const Slice& slice = slices[number];
       const Turn turn{.part = {.partition = slice.part},
                       .lane = has_lanes ? slice.part : 0,
@@ -87,11 +89,16 @@ class ReduceSide {
                       .closes_part = slice.is_last_of_part};
       if (!workers_[slot])
         workers_[slot].reset(new Worker{RunMerger(job_, plan_.read_buffer_bytes)});
+      const double begin_seconds = session_.elapsed_seconds();
       Retry(session_.options, [&](int attempt) {
         TaskOutput output(job_, output_, writer, turn, slot, workers_[slot]->output_buffer);
         return Attempt(*workers_[slot], slice, output, attempt);
       });
+      const RunMerger& merger = workers_[slot]->merger;
+      slice_loads[number] = {merger.records(), merger.bytes(),
+                             session_.elapsed_seconds() - begin_seconds};
     });
+    if (session_.options.profile) ProfilePartitions(slices, slice_loads);
 
     ++session_.counters.merge_passes;
     for (const auto& worker : workers_) {
@@ -101,6 +108,16 @@ class ReduceSide {
       RunInOrder(session_, plan_.workers, stored_.size(), [&](std::size_t, std::size_t run) {
         std::exchange(stored_[run], {}).run.DiscardExtents();
       });
+    }
+  }
+
+  void ProfilePartitions(std::span<const Slice> slices, std::span<const Profile::Partition> loads) {
+    job_.profile.partitions.resize(parts());
+    for (std::size_t number = 0; number < slices.size(); ++number) {
+      Profile::Partition& partition = job_.profile.partitions[slices[number].part];
+      partition.records += loads[number].records;
+      partition.bytes += loads[number].bytes;
+      partition.seconds += loads[number].seconds;
     }
   }
 

@@ -23,6 +23,7 @@ RegionSorter::RegionSorter(JobState& job, std::size_t slot)
     : job_(job), writer_(job.plan.run_format, job.session.spill_files, slot) {}
 
 StoredRun RegionSorter::Sort(const Region& region) {
+  const Doing sorting(Activity::kSort);
   std::span<SortEntry> entries = Gather(region);
   const std::span<SortEntry> scratch(entries.data() + entries.size(), entries.size());
   if (job_.plan.partitions > 1) SortByPartition(entries, scratch);
@@ -35,6 +36,7 @@ StoredRun RegionSorter::Sort(const Region& region) {
     entries = entries.subspan(part.size());
     SortKeys(part, scratch, region.base);
     SortedRegionStream sorted(job_, region.base, part, frames_);
+    const Doing storing(writer_.writes_to_disk() ? Activity::kSpill : Activity::kSort);
     WritePartition(partition, sorted);
   }
   return FinishRun(std::move(lease));

@@ -21,6 +21,7 @@ RunMerger::RunMerger(JobState& job, std::size_t read_buffer_bytes)
 void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice) {
   scope_.slice = &slice;
   if (cursors_.size() < runs.size()) cursors_.resize(runs.size());
+  records_ = bytes_ = 0;
   sources_.clear();
   heads_.clear();
   // Only disk runs need buffers, so they always get the same cursors.
@@ -46,6 +47,7 @@ bool RunMerger::LoadBlock(Source& source, Record& head) {
   if (records.empty()) return false;
   source.next = ReadRunRecord(records.data(), scope_.order_bytes, head);
   source.end = records.data() + records.size();
+  bytes_ += records.size();
   unreported_bytes_ += records.size();
   if (unreported_bytes_ >= kProgressBytes)
     job_.session.progress.Advance(std::exchange(unreported_bytes_, 0));
@@ -89,6 +91,7 @@ std::span<Record> RunMerger::NextBatch() {
     } while ((ahead += 256) < source.next + kPrefetchBytes);
     tree.ReplaceWinner();
   }
+  records_ += count;
   const std::span<Record> batch(batch_.data(), count);
   if (!scope_.order.is_bytewise()) MarkRepeatedKeys(batch);
   return batch;

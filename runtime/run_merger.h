@@ -30,6 +30,10 @@ class RunMerger final : public RecordStream {
   // Throws Error if a run is unreadable or damaged, or the job is cancelled.
   std::span<Record> NextBatch() override;
 
+  // Read since Open.
+  std::uint64_t records() const { return records_; }
+  std::uint64_t bytes() const { return bytes_; }
+
  private:
   // A run with records in the slice, and what is left of its current block.
   struct Source {
@@ -53,6 +57,8 @@ class RunMerger final : public RecordStream {
   bool winner_needs_block_ = false;
   std::optional<std::string_view> previous_key_;
   PaddedString kept_key_;
+  std::uint64_t records_ = 0;
+  std::uint64_t bytes_ = 0;
   std::uint64_t unreported_bytes_ = 0;
   std::array<Record, kBatchRecords> batch_;
 };

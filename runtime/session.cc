@@ -82,7 +82,13 @@ Session::Session(const Options& given)
   stats.settings.threads = threads;
   stats.settings.memory_bytes = budget->total_bytes();
   stats.settings.temp_dir = spill_files.directory();
+  if (options.profile) {
+    activities_.emplace(start_, threads);
+    memory_sampler_.emplace(start_);
+  }
 }
+
+double Session::elapsed_seconds() const { return SecondsSince(start_); }
 
 void Session::Time(double Stats::* seconds, const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
@@ -91,10 +97,14 @@ void Session::Time(double Stats::* seconds, const std::function<void()>& work) {
 }
 
 void Session::Guard(const std::function<void()>& work) {
+  Track* const outer = Track::current;
   try {
     cancellation.Check();
+    if (activities_) Track::current = &activities_->TrackOfThisThread();
     work();
+    Track::current = outer;
   } catch (...) {
+    Track::current = outer;
     const std::exception_ptr error = CurrentError();
     cancellation.Fail(error);
     std::rethrow_exception(error);
@@ -104,7 +114,9 @@ void Session::Guard(const std::function<void()>& work) {
 Stats Session::Finish() {
   counters.CopyTo(stats);
   stats.peak_memory_bytes = PeakResidentBytes();
-  stats.total_seconds = SecondsSince(start_);
+  if (activities_) stats.profile.spans = activities_->Spans();
+  if (memory_sampler_) stats.profile.memory = memory_sampler_->Finish();
+  stats.total_seconds = elapsed_seconds();
   return std::move(stats);
 }
 

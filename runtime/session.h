@@ -5,13 +5,16 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include <spillway/options.h>
 #include <spillway/stats.h>
 
+#include "activity_log.h"
 #include "cancellation.h"
 #include "counters.h"
 #include "memory_budget.h"
+#include "memory_sampler.h"
 #include "progress_meter.h"
 #include "spill_files.h"
 
@@ -27,9 +30,10 @@ class Session {
 
   // Runs `work`, adding its duration to one of the times in `stats`.
   void Time(double Stats::* seconds, const std::function<void()>& work);
-  // Runs `work`. Whatever it throws fails the job and comes out as an Error.
+  // Runs `work` on the job's behalf. Whatever it throws fails the job and comes out as an Error.
   void Guard(const std::function<void()>& work);
   Stats Finish();
+  double elapsed_seconds() const;
 
   const Options options;
   const int threads;
@@ -44,6 +48,8 @@ class Session {
 
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::optional<ActivityLog> activities_;
+  std::optional<MemorySampler> memory_sampler_;
 };
 
 }  // namespace spillway::detail

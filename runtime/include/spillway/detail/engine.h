@@ -65,6 +65,11 @@ struct JobOps {
   std::size_t key_bytes = kVariableBytes;
   std::size_t value_bytes = kVariableBytes;
 
+  // Of a key as the mapper emits it.
+  std::string (*key_text)(std::string_view key) = nullptr;
+  // Whether the mapper may fold emits into the combine table itself.
+  bool folds_in_mapper = false;
+
   // Appends the records to `out` with the value's sort key added to the key.
   void (*extend_keys)(const void* job, std::span<const Record>, ByteBuffer& out) = nullptr;
 

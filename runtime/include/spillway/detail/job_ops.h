@@ -33,6 +33,8 @@ class JobAdapter {
     if constexpr (!kMapOnly) {
       ops.key_bytes = kExtended ? kVariableBytes : FixedBytes<K>();
       ops.value_bytes = FixedBytes<V>();
+      ops.key_text = [](std::string_view key) { return ToText(*DecodedKey<K>(key)); };
+      ops.folds_in_mapper = kFoldsInMapper<J>;
       ops.partition = Partition;
       ops.has_own_partitioner = kHas<kPartitioner>;
       ops.partition_needs_value = kPartitionNeedsValue;

@@ -30,12 +30,17 @@ template <class F, class Emit, class... Arguments>
 using TaskCopy = std::conditional_t<HasState<F, Emit, Arguments...>, F, const F&>;
 
 template <class J>
+inline constexpr bool kFoldsInMapper =
+    IsNumberKey(FixedBytes<typename J::Key>()) &&
+    FixedBytes<typename J::Value>() != kVariableBytes &&
+    CombinerOf<typename J::template StepType<kCombiner>, typename J::Value>;
+
+template <class J>
 auto MapEmitter(const J& job, Task& task) {
   using K = typename J::Key;
   using V = typename J::Value;
   using Combiner = typename J::template StepType<kCombiner>;
-  if constexpr (IsNumberKey(FixedBytes<K>()) && FixedBytes<V>() != kVariableBytes &&
-                CombinerOf<Combiner, V>) {
+  if constexpr (kFoldsInMapper<J>) {
     return CombiningEmitter<K, V, Combiner>(task, job.template step<kCombiner>());
   } else if constexpr (kIsInstance<Combiner, BytesCombiner>) {
     return Emitter<K, V>(task, job.template step<kCombiner>().value_bytes);

@@ -51,11 +51,12 @@ struct Profile {
     double begin_seconds = 0;
     double end_seconds = 0;
     std::vector<Partition> partitions;  // Empty for a map-only job.
-    // The most frequent first, at most ten. Only keys that stand out from the sample's noise.
+    // The most frequent first, at most ten. Only keys that stand out from the sample's noise,
+    // and none where number keys are folded in the mapper, to which a hot key costs nothing.
     std::vector<HotKey> hot_keys;
   };
 
-  // By thread, then by time. A long job may have a few hundred thousand.
+  // By thread, then by time. In a long job, short neighbours are summed up by activity.
   std::vector<Span> spans;
   std::vector<MemorySample> memory;  // By time; at most a few thousand.
   std::vector<Job> jobs;             // Several for a chain.
