@@ -14,14 +14,18 @@ using Kind = FileGroup::Kind;
 // Opening a file costs about as much as mapping this many bytes.
 constexpr std::uint64_t kBytesPerOpen = 4 * kKiB;
 
-void AddFile(std::vector<FileGroup>& groups, FileGroup file, std::uint64_t split_bytes) {
+void AddFile(std::vector<FileGroup>& groups, FileGroup file, const SplitSettings& settings) {
   if (file.kind == Kind::kStream) return groups.push_back(file);
-  if (file.bytes > split_bytes) {
+  const std::uint64_t split_bytes = settings.split_bytes;
+  const std::uint64_t slop_bytes = settings.like_hadoop ? split_bytes / 10 : 0;
+  if (file.bytes > split_bytes + slop_bytes) {
     file.kind = Kind::kLargeFile;
-    file.number_count = (file.bytes + split_bytes - 1) / split_bytes;
+    file.number_count = (file.bytes - slop_bytes + split_bytes - 1) / split_bytes;
     return groups.push_back(file);
   }
-  if (groups.empty() || groups.back().kind != Kind::kSmallFiles) return groups.push_back(file);
+  if (groups.empty() || groups.back().kind != Kind::kSmallFiles || settings.like_hadoop) {
+    return groups.push_back(file);
+  }
   FileGroup& last = groups.back();
   if (last.bytes + last.file_count * kBytesPerOpen + file.bytes > split_bytes) {
     return groups.push_back(file);
@@ -64,12 +68,13 @@ std::vector<FileGroup> PlanFiles(std::span<const ListedFile> files,
                                  const SplitSettings& settings) {
   std::vector<FileGroup> groups;
   for (std::size_t file = 0; file < files.size(); ++file) {
-    const bool is_stream = files[file].is_stream || is_compressed[file] || !is_splittable;
-    AddFile(groups,
-            {.kind = is_stream ? Kind::kStream : Kind::kSmallFiles,
-             .first_file = file,
-             .bytes = files[file].bytes},
-            settings.split_bytes);
+    FileGroup group{.first_file = file, .bytes = files[file].bytes};
+    if (settings.like_hadoop && is_compressed[file] && is_splittable) {
+      groups.push_back(group);
+      continue;
+    }
+    if (files[file].is_stream || is_compressed[file] || !is_splittable) group.kind = Kind::kStream;
+    AddFile(groups, group, settings);
   }
   ShareSpareNumbers(groups, files, settings.number_count);
   std::uint64_t number = settings.first_number;

@@ -70,7 +70,7 @@ class FileSource final : public SplitSource {
 
   std::uint64_t Plan(const SplitSettings& given) override {
     SplitSettings& settings = context_.settings = given;
-    if (context_.framing->HasQuotes()) {
+    if (context_.framing->HasQuotes() && !settings.like_hadoop) {
       settings.split_bytes = std::min(settings.split_bytes, kMaxQuotedSplitBytes);
     }
     const std::uint64_t most_cuts = std::min(kMaxCuts, settings.number_count / 2);
@@ -78,6 +78,10 @@ class FileSource final : public SplitSource {
 
     std::vector<bool> is_compressed(files_.size());
     for (const ListedFile& file : files_) {
+      if (settings.like_hadoop && file.is_stream) {
+        throw Error(ErrorCode::kUsage,
+                    "Hadoop's plan needs regular files, which " + file.name() + " is not");
+      }
       // Whoever shares standard input with us expects to find it used up.
       if (file.path == "-" && !file.is_stream)
         lseek(STDIN_FILENO, static_cast<off_t>(file.bytes), SEEK_SET);
@@ -152,11 +156,13 @@ class FileSource final : public SplitSource {
     if (!large_file_)
       large_file_ = std::make_shared<SharedFile>(files_[group.first_file], context_);
     const std::uint64_t split_bytes = context_.settings.split_bytes;
+    const bool is_last = next_part_ + 1 == group.number_count;
     const FilePart part{next_part_, next_part_ * split_bytes,
-                        std::min(group.bytes, (next_part_ + 1) * split_bytes)};
+                        is_last ? group.bytes : (next_part_ + 1) * split_bytes};
     auto split = std::make_unique<FileSplit>(group.first_number + part.index, large_file_, part,
                                              context_, scratch);
-    if (++next_part_ == group.number_count) {
+    ++next_part_;
+    if (is_last) {
       ++next_;
       next_part_ = 0;
       large_file_ = nullptr;

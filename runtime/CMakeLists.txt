@@ -4,6 +4,9 @@ spillway_add_layer(spillway_runtime
   combined_stream.cc
   counters.cc
   engine.cc
+  hadoop/shuffle_model.cc
+  hadoop/soft_limit.cc
+  hadoop/spill_merge.cc
   key_sampler.cc
   key_trend.cc
   machine.cc
@@ -18,6 +21,7 @@ spillway_add_layer(spillway_runtime
   reduce_side.cc
   region_sorter.cc
   ring.cc
+  run_builder.cc
   run_cursor.cc
   run_merger.cc
   run_store.cc

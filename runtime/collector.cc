@@ -7,6 +7,8 @@
 
 #include <spillway/error.h>
 
+#include "hadoop/spill_merge.h"
+
 namespace spillway::detail {
 namespace {
 
@@ -20,8 +22,11 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
       announce_(std::move(announce)),
       partitions_first_(job.plan.uses_table && job.plan.partitions > 1 &&
                         job.ops.partition_needs_value),
-      ring_(job.plan.first_ring_bytes, job.session.options.spill_percent),
-      sorter_(job, slot) {
+      ring_(job.plan.first_ring_bytes,
+            job.session.options.like_hadoop ? 1 : job.session.options.spill_percent),
+      builder_(job, slot),
+      sorter_(job, builder_) {
+  if (job.session.options.like_hadoop) soft_limit_.emplace(job.ops, job.session.options);
   if (job.plan.uses_table) {
     combiner_.emplace(
         job, partitions_first_ ? kVariableBytes : job.ops.key_bytes, total_finder_,
@@ -107,6 +112,21 @@ void Collector::Partition(std::span<const Record> batch, std::uint32_t* partitio
 }
 
 void Collector::Append(std::span<const Record> batch, const std::uint32_t* partitions) {
+  if (!soft_limit_) return AppendToRing(batch, partitions);
+  for (std::size_t done = 0; done < batch.size();) {
+    if (soft_limit_->is_reached()) {
+      FinishPublished();
+      if (ring_.has_records()) Publish();
+      soft_limit_->Reset();
+      announce_();
+    }
+    const std::size_t count = soft_limit_->Admit(batch.subspan(done));
+    AppendToRing(batch.subspan(done, count), partitions != nullptr ? partitions + done : nullptr);
+    done += count;
+  }
+}
+
+void Collector::AppendToRing(std::span<const Record> batch, const std::uint32_t* partitions) {
   while (!batch.empty()) {
     std::size_t taken = ring_.Append(batch, partitions, order_);
     const bool is_stuck = taken == 0;
@@ -176,17 +196,28 @@ void Collector::EmptyRing() {
 
 void Collector::Keep(StoredRun run) {
   if (run.run.records == 0) return;
-  if (job_.plan.isolates_tasks) {
+  ++builder_.counters().runs;
+  if (run.run.on_disk()) ++builder_.counters().spills;
+  if (job_.plan.seals_splits) {
     uncommitted_.push_back(std::move(run));
   } else {
-    job_.runs.Add(std::move(run));
+    Commit(std::move(run));
   }
+}
+
+void Collector::Commit(StoredRun run) {
+  builder_.counters().map_output_materialized_bytes += run.run.bytes;
+  job_.runs.Add(std::move(run));
 }
 
 void Collector::Seal() {
   if (combiner_) combiner_->Drain();
   EmptyRing();
-  for (StoredRun& run : std::exchange(uncommitted_, {})) job_.runs.Add(std::move(run));
+  if (soft_limit_) {
+    soft_limit_->Reset();
+    MergeSpills(job_, builder_, uncommitted_);
+  }
+  for (StoredRun& run : std::exchange(uncommitted_, {})) Commit(std::move(run));
   sealed_counters_.Add(TakeCounters());
 }
 
@@ -194,12 +225,13 @@ void Collector::Discard() {
   if (combiner_) combiner_->Discard();
   FinishPublished();
   ring_.Discard();
+  if (soft_limit_) soft_limit_->Reset();
   for (const StoredRun& stored : std::exchange(uncommitted_, {})) stored.run.DiscardExtents();
   TakeCounters();
 }
 
 Counters Collector::TakeCounters() {
-  Counters taken = std::exchange(sorter_.counters(), {});
+  Counters taken = std::exchange(builder_.counters(), {});
   if (combiner_) taken.Add(std::exchange(combiner_->counters(), {}));
   return taken;
 }

@@ -13,9 +13,11 @@
 
 #include "adaptive_combiner.h"
 #include "counters.h"
+#include "hadoop/soft_limit.h"
 #include "job_state.h"
 #include "region_sorter.h"
 #include "ring.h"
+#include "run_builder.h"
 #include "run_store.h"
 
 namespace spillway::detail {
@@ -56,11 +58,13 @@ class Collector {
   void PartitionAndAppend(std::span<const Record> batch);
   void Partition(std::span<const Record> batch, std::uint32_t* partitions) const;
   void Append(std::span<const Record> batch, const std::uint32_t* partitions);
+  void AppendToRing(std::span<const Record> batch, const std::uint32_t* partitions);
   void Publish();
   void FinishPublished();
   void EmptyRing();
   void NextOrder();
   void Keep(StoredRun run);
+  void Commit(StoredRun run);
   Counters TakeCounters();
 
   JobState& job_;
@@ -68,6 +72,8 @@ class Collector {
   // The table then tells entries apart by a partition after the key.
   bool partitions_first_;
   Ring ring_;
+  std::optional<SoftLimit> soft_limit_;  // Under Hadoop's plan, in place of the ring's threshold.
+  RunBuilder builder_;
   RegionSorter sorter_;
   TotalFinder total_finder_;
   std::optional<AdaptiveCombiner> combiner_;

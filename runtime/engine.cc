@@ -36,7 +36,7 @@ void WriteOutput(Session& session, bool map_only, Sink* sink, const std::functio
 
 void RecordSettings(const JobState& job) {
   Options& settings = job.session.stats.settings;
-  settings.ring_bytes = job.plan.ring_bytes;
+  if (!settings.like_hadoop) settings.ring_bytes = job.plan.ring_bytes;
   settings.split_bytes = job.plan.split_bytes;
   settings.run_block_bytes = job.plan.run_format.block_bytes;
 }

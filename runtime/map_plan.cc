@@ -6,6 +6,8 @@
 #include <spillway/error.h>
 
 #include "combine_table.h"
+#include "hadoop/soft_limit.h"
+#include "hadoop/spill_merge.h"
 #include "merge_plan.h"
 #include "pages.h"
 #include "printable.h"
@@ -64,9 +66,9 @@ std::uint64_t PlanWorkers(InputSize input, std::uint64_t room, std::uint64_t lea
   }
 }
 
-void PlanRings(const Options& options, InputSize input, std::uint64_t room, MapPlan& plan) {
-  if (options.ring_bytes != 0) {
-    plan.first_ring_bytes = plan.ring_bytes = options.ring_bytes;
+void PlanRings(std::uint64_t given_bytes, InputSize input, std::uint64_t room, MapPlan& plan) {
+  if (given_bytes != 0) {
+    plan.first_ring_bytes = plan.ring_bytes = given_bytes;
     return;
   }
   // A table makes better use of memory than the ring behind it.
@@ -92,9 +94,11 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
 
   MapPlan plan;
   plan.input_bytes = input.bytes;
-  plan.uses_table = job.fold != nullptr && job.value_bytes <= FoldLayout::kMaxValueBytes;
+  plan.uses_table = options.combines_in_map && !options.like_hadoop && job.fold != nullptr &&
+                    job.value_bytes <= FoldLayout::kMaxValueBytes;
   plan.partitions = cuts_ranges || job.map_only ? 1 : static_cast<std::uint32_t>(options.reducers);
   plan.isolates_tasks = options.isolate_tasks || options.max_attempts > 1;
+  plan.seals_splits = plan.isolates_tasks || options.like_hadoop;
   plan.max_record_bytes = std::min(session.budget->total_bytes() / 6, kMaxRecordBytes);
   plan.input_block_bytes = kInputBlockBytes;
   plan.run_format = {
@@ -108,21 +112,25 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   plan.index_bytes = room / 16;
   room -= plan.index_bytes;
 
+  const bool spills_like_hadoop = options.like_hadoop && !job.map_only;
+  const std::uint64_t given_ring_bytes =
+      spills_like_hadoop ? SoftLimit(job, options).RingBytes() : options.ring_bytes;
+  const std::uint64_t ringless_bytes =
+      kWorkerBytes + (spills_like_hadoop ? SpillMergeBytes(options, plan.run_format) : 0);
   const std::uint64_t least_ring_bytes =
-      options.ring_bytes != 0 ? options.ring_bytes : kLeanRingBytes * (plan.uses_table ? 2 : 1);
-  const std::uint64_t least_worker_bytes = kWorkerBytes + kBytesPerRingByte * least_ring_bytes;
+      given_ring_bytes != 0 ? given_ring_bytes : kLeanRingBytes * (plan.uses_table ? 2 : 1);
+  const std::uint64_t least_worker_bytes = ringless_bytes + kBytesPerRingByte * least_ring_bytes;
   if (least_worker_bytes > session.budget->total_bytes()) {
-    throw Error(
-        ErrorCode::kUsage,
-        fmt::format("a sort buffer of {} needs twice that much memory, and the budget is {}",
-                    PrintableSize(options.ring_bytes),
-                    PrintableSize(session.budget->total_bytes())));
+    throw Error(ErrorCode::kUsage,
+                fmt::format("a sort buffer of {} needs {} of memory, and the budget is {}",
+                            PrintableSize(options.ring_bytes), PrintableSize(least_worker_bytes),
+                            PrintableSize(session.budget->total_bytes())));
   }
   room -= PlanWorkers(input, room, least_worker_bytes, session.threads, plan);
   plan.split_bytes =
       options.split_bytes != 0 ? options.split_bytes : ChooseSplitBytes(input, plan.workers);
-  if (!job.map_only) PlanRings(options, input, room, plan);
-  plan.worker_bytes = kWorkerBytes + kBytesPerRingByte * plan.ring_bytes;
+  if (!job.map_only) PlanRings(given_ring_bytes, input, room, plan);
+  plan.worker_bytes = ringless_bytes + kBytesPerRingByte * plan.ring_bytes;
 
   const std::uint64_t fixed_bytes = std::min(room, plan.workers * plan.worker_bytes);
   plan.table_bytes = (room - fixed_bytes) / plan.workers;

@@ -41,6 +41,7 @@ struct MapPlan {
   RunFormat run_format;
   std::uint32_t partitions = 1;  // In the runs. Key ranges are cut later, from one partition.
   bool isolates_tasks = false;
+  bool seals_splits = false;  // No run then holds records of two splits.
 };
 
 // Throws Error(kUsage) if the options do not fit the job or the budget.

@@ -115,6 +115,7 @@ std::uint64_t MapSide::PlanSplits(std::span<OpenInput> inputs) {
         {.split_bytes = job_.plan.split_bytes,
          .block_bytes = job_.plan.input_block_bytes,
          .max_record_bytes = job_.plan.max_record_bytes,
+         .like_hadoop = job_.session.options.like_hadoop,
          .method = job_.session.options.read,
          .in_input_order = writer_.has_value(),
          .first_number = next_split_number_,
@@ -207,12 +208,12 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
   ++slot.counters.launched_maps;
   if (std::exception_ptr failure = task.Run([&] { slot.inputs.front().input->map_split(task); })) {
     ++slot.counters.failed_maps;
-    if (slot.collector && job_.plan.isolates_tasks) slot.collector->Discard();
+    if (slot.collector && job_.plan.seals_splits) slot.collector->Discard();
     slot.split->Rewind();
     return failure;
   }
   if (task.folded_records() != 0) slot.collector->CountFolded(task.folded_records(), emitted);
-  if (slot.collector && job_.plan.isolates_tasks) slot.collector->Seal();
+  if (slot.collector && job_.plan.seals_splits) slot.collector->Seal();
   if (output) emitted.bytes_written = output->Commit();
   emitted.map_output_records = task.emitted_records() + task.folded_records();
   slot.counters.Add(emitted);

@@ -89,6 +89,8 @@ class MergePasses {
       for (const std::size_t run : steps_[steps[i]].inputs)
         std::exchange(runs_[run], {}).DiscardExtents();
     });
+    // Hadoop would not make these passes, so they are no part of what is predicted for it.
+    if (job_.session.options.like_hadoop) return;
     for (const std::size_t step : steps) {
       ++job_.session.counters.merge_passes;
       job_.session.counters.spilled_records += runs_[given_runs_ + step].records;
@@ -100,7 +102,7 @@ class MergePasses {
     const Doing merging(Activity::kMerge);
     if (!workers_[slot]) {
       workers_[slot].reset(
-          new Worker{RunMerger(job_, plan_.read_buffer_bytes),
+          new Worker{RunMerger(job_, plan_.read_buffer_bytes, &job_.session.progress),
                      RunWriter(job_.plan.run_format, job_.session.spill_files, slot)});
     }
     auto& [merger, writer] = *workers_[slot];

@@ -11,6 +11,7 @@
 
 #include "combined_stream.h"
 #include "grouped_stream.h"
+#include "hadoop/shuffle_model.h"
 #include "merge_passes.h"
 #include "merge_plan.h"
 #include "ordered_writer.h"
@@ -34,9 +35,15 @@ class ReduceSide {
       : job_(job), session_(job.session), output_(output), stored_(job.runs.TakeAll()) {
     lease_ = session_.budget->Take(std::clamp(session_.budget->free_bytes(), kMinMergeBytes,
                                               WantedMergeBytes(session_.threads)));
+    const Options& options = session_.options;
+    // Hadoop's factor binds only what its reducers have no memory for.
     plan_ = PlanMerge(ListRuns(), job.plan.run_format, lease_.bytes(), session_.threads,
-                      session_.options.sort_factor);
-    session_.stats.settings.sort_factor = static_cast<int>(plan_.factor);
+                      options.like_hadoop ? 0 : options.sort_factor);
+    if (options.like_hadoop) {
+      CountReducerPasses(ListRuns(), job.plan.run_format, options, session_.counters);
+    } else {
+      session_.stats.settings.sort_factor = static_cast<int>(plan_.factor);
+    }
   }
 
   void Run() {
@@ -88,7 +95,8 @@ class ReduceSide {
                       .sequence = has_lanes ? slice.index_in_part : number,
                       .closes_part = slice.is_last_of_part};
       if (!workers_[slot])
-        workers_[slot].reset(new Worker{RunMerger(job_, plan_.read_buffer_bytes)});
+        workers_[slot].reset(
+            new Worker{RunMerger(job_, plan_.read_buffer_bytes, &session_.progress)});
       const double begin_seconds = session_.elapsed_seconds();
       Retry(session_.options, [&](int attempt) {
         TaskOutput output(job_, output_, writer, turn, slot, workers_[slot]->output_buffer);
@@ -177,6 +185,11 @@ class ReduceSide {
       }
       counters.reduce_output_records = task.emitted_records();
       counters.Add(task.counters());
+    }
+    if (session_.options.like_hadoop && ops.combine != nullptr) {
+      // There, what is left to combine is the reducer's work.
+      counters.reduce_input_records = std::exchange(counters.combine_input_records, 0);
+      counters.combine_output_records = 0;
     }
     counters.bytes_written = output.Commit();
     worker.counters.Add(counters);

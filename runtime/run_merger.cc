@@ -13,8 +13,9 @@ constexpr std::size_t kPrefetchBytes = 512;
 
 }  // namespace
 
-RunMerger::RunMerger(JobState& job, std::size_t read_buffer_bytes)
+RunMerger::RunMerger(JobState& job, std::size_t read_buffer_bytes, ProgressMeter* progress)
     : job_(job),
+      progress_(progress),
       scope_{job.ops.order, job.plan.run_format.order_bytes(), read_buffer_bytes,
              BlockCodec(job.plan.run_format.codec)} {}
 
@@ -49,8 +50,9 @@ bool RunMerger::LoadBlock(Source& source, Record& head) {
   source.end = records.data() + records.size();
   bytes_ += records.size();
   unreported_bytes_ += records.size();
-  if (unreported_bytes_ >= kProgressBytes)
-    job_.session.progress.Advance(std::exchange(unreported_bytes_, 0));
+  if (unreported_bytes_ >= kProgressBytes && progress_ != nullptr) {
+    progress_->Advance(std::exchange(unreported_bytes_, 0));
+  }
   return true;
 }
 

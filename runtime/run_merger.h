@@ -22,7 +22,8 @@ namespace spillway::detail {
 // keeps its buffers from one slice to the next. Use from one thread at a time.
 class RunMerger final : public RecordStream {
  public:
-  RunMerger(JobState& job, std::size_t read_buffer_bytes);
+  // `progress` hears of the bytes read, unless it is null.
+  RunMerger(JobState& job, std::size_t read_buffer_bytes, ProgressMeter* progress);
 
   // Both must stay as they are until the last batch has been read.
   void Open(std::span<const SortedRun* const> runs, const Slice& slice);
@@ -47,6 +48,7 @@ class RunMerger final : public RecordStream {
   void MarkRepeatedKeys(std::span<Record> batch);
 
   JobState& job_;
+  ProgressMeter* progress_;
   RunCursor::Scope scope_;
   std::vector<RunCursor> cursors_;
   std::vector<Source> sources_;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <spillway/error.h>
 
+#include "hadoop/defaults.h"
 #include "machine.h"
 #include "printable.h"
 #include "sort_entry.h"
@@ -52,6 +53,15 @@ Options Checked(const Options& options) {
   return options;
 }
 
+Options WithDefaults(Options options) {
+  if (!options.like_hadoop) return options;
+  if (options.ring_bytes == 0) options.ring_bytes = HadoopDefaults::kRingBytes;
+  if (options.sort_factor == 0) options.sort_factor = HadoopDefaults::kSortFactor;
+  if (options.split_bytes == 0) options.split_bytes = HadoopDefaults::kBlockBytes;
+  options.spill = Spill::kAlways;
+  return options;
+}
+
 double SecondsSince(std::chrono::steady_clock::time_point start) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
@@ -72,7 +82,7 @@ std::exception_ptr CurrentError() {
 }  // namespace
 
 Session::Session(const Options& given)
-    : options(Checked(given)),
+    : options(WithDefaults(Checked(given))),
       threads(given.threads != 0 ? given.threads : UsableCores()),
       budget(MemoryBudget::OfSize(given.memory_bytes)),
       spill_files(given.temp_dir, static_cast<std::size_t>(threads)),

@@ -1,8 +1,11 @@
 #include "job_flags.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+
+#include "hadoop/defaults.h"
 
 namespace spillway::detail {
 namespace {
@@ -71,6 +74,33 @@ SpillCodec NearestCodec(const Settings& settings) {
                                                                      : SpillCodec::kZstd;
 }
 
+// The keys that mean something only under Hadoop's plan.
+void ApplyPlanKeys(Options& options) {
+  const auto find = [&](std::string_view key) { return Find(options.settings, key); };
+  if (options.partitioner == Partitioner::kHash) options.partitioner = Partitioner::kHadoop;
+
+  auto block = find("dfs.blocksize");
+  if (!block) block = find("fs.local.block.size");
+  const std::uint64_t block_bytes = block ? block->Size() : HadoopDefaults::kBlockBytes;
+  if (options.split_bytes == 0 || options.split_bytes > block_bytes) {
+    options.split_bytes = block_bytes;
+  }
+  if (const auto least = find("mapreduce.input.fileinputformat.split.minsize")) {
+    options.split_bytes = std::max(options.split_bytes, least->Whole<std::uint64_t>());
+  }
+  if (const auto spills = find("mapreduce.map.combine.minspills")) {
+    options.hadoop_min_spills_to_combine = spills->Whole(0);
+  }
+  if (const auto heap = find("mapreduce.reduce.memory.totalbytes")) {
+    options.hadoop_reducer_heap_bytes = heap->Size();
+  } else if (const auto container = find("mapreduce.reduce.memory.mb")) {
+    // Hadoop ships with -1, for "not set".
+    if (container->Trimmed() == "-1") return;
+    options.hadoop_reducer_heap_bytes = static_cast<std::uint64_t>(
+        static_cast<double>(container->Mebibytes()) * HadoopDefaults::kHeapShareOfContainer);
+  }
+}
+
 }  // namespace
 
 std::span<const JobFlag> JobFlags() { return kJobFlags; }
@@ -86,6 +116,7 @@ void ApplyHadoopKeys(Command& command) {
   if (const auto compress = Find(options.settings, "mapreduce.map.output.compress")) {
     options.spill_codec = compress->Boolean() ? NearestCodec(options.settings) : SpillCodec::kNone;
   }
+  if (options.like_hadoop) ApplyPlanKeys(options);
 }
 
 }  // namespace spillway::detail

@@ -60,6 +60,9 @@ struct Options {
   bool combines_in_map = true;
   // Follows Hadoop's defaults and physical plan, to predict its spills and merge passes.
   bool like_hadoop = false;
+  // Under that plan: from how many spills a task's last merge combines, and each reducer's heap.
+  int hadoop_min_spills_to_combine = 3;
+  std::uint64_t hadoop_reducer_heap_bytes = 820 << 20;
 
   // A task's output counts only once the task has succeeded. Implied by max_attempts > 1.
   bool isolate_tasks = false;
