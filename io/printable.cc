@@ -1,5 +1,6 @@
 #include "printable.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -23,6 +24,17 @@ std::string Printable(std::string_view text) {
     previous = byte;
   }
   return printable;
+}
+
+std::string ShellWord(std::string_view text) {
+  const auto is_plain = [](char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           std::string_view("0123456789%+,-./:=@_").find(letter) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string_view(&letter, 1);
+  return word + '\'';
 }
 
 std::string PrintableSize(std::uint64_t bytes) {

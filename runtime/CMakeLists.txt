@@ -53,9 +53,14 @@ if(SPILLWAY_BUILD_MAIN)
     program/page/page.cc
     program/page/plot.cc
     program/progress_display.cc
+    program/report/findings.cc
+    program/report/job_charts.cc
+    program/report/report_page.cc
+    program/report/time_use.cc
+    program/report/timeline.cc
+    program/report/trace_json.cc
     program/signal_watcher.cc
     program/stats_json.cc
-    program/trace_json.cc
   )
   target_link_libraries(spillway_main PRIVATE spillway_runtime fmt::fmt pugixml::pugixml
                                               CLI11::CLI11 nlohmann_json::nlohmann_json)

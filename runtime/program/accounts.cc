@@ -2,8 +2,9 @@
 
 #include <array>
 
+#include "report/report_page.h"
+#include "report/trace_json.h"
 #include "stats_json.h"
-#include "trace_json.h"
 
 namespace spillway::detail {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 constexpr auto kAccountKinds = std::to_array<AccountKind>({
     {"--stats", "FILE", "Write settings, times and counters as JSON", false,
      [](const FinishedJob& job, Sink& sink) { sink.Write({}, "", StatsJson(job.stats)); }},
+    {"--report", "FILE.html", "Write a page that shows where the time and memory went", true,
+     [](const FinishedJob& job, Sink& sink) { sink.Write({}, "", ReportPage(job)); }},
     {"--trace", "FILE", "Write what each thread did, for Perfetto", true, WriteTrace},
 });
 

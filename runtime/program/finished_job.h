@@ -5,6 +5,8 @@
 
 #include <spillway/stats.h>
 
+#include "machine.h"
+
 namespace spillway::detail {
 
 // All that is known of a command once its output is complete.
@@ -14,6 +16,7 @@ struct FinishedJob {
   std::vector<std::string> inputs;  // As they were given.
   Stats stats;
   double command_seconds = 0;  // With what came before the job, such as loading a lookup table.
+  int usable_cores = UsableCores();
 };
 
 }  // namespace spillway::detail

@@ -2,6 +2,8 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include <spillway/stats.h>
 
@@ -9,6 +11,9 @@ namespace spillway::detail {
 
 // What --stats writes; docs/commands.md lists the fields.
 std::string StatsJson(const Stats& stats);
+
+// The names and values of its settings, for people to read.
+std::vector<std::pair<std::string, std::string>> ReadableSettings(const Options& settings);
 
 // In quotes. Bytes that are not UTF-8 become U+FFFD.
 std::string JsonString(std::string_view text);

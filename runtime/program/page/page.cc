@@ -32,6 +32,7 @@ p, ul { margin: 8px 0 }
 ul { padding-left: 20px }
 li { margin: 4px 0 }
 code, pre { font: 13px/1.5 ui-monospace, monospace; white-space: pre-wrap; unicode-bidi: isolate }
+li code { display: inline-block }
 pre { margin: 8px 0; padding: 8px 12px; border-radius: 6px; background: var(--faint) }
 .note { font-size: 13px; color: var(--muted) }
 .callout { padding: 8px 12px; border-left: 4px solid var(--accent); background: var(--tint) }
@@ -51,7 +52,7 @@ figure { margin: 8px 0; break-inside: avoid }
 .plot { padding: 14px 20px 24px 68px }
 svg { display: block; overflow: visible; font-size: 12px }
 text { dominant-baseline: central; pointer-events: none }
-rect, .axes line { shape-rendering: crispEdges }
+rect, .stripes, .axes line { shape-rendering: crispEdges }
 rect:has(title):hover, circle:has(title):hover { opacity: .7 }
 .axes line { stroke: var(--rule) }
 .axes text { fill: var(--muted) }
@@ -62,7 +63,7 @@ rect:has(title):hover, circle:has(title):hover { opacity: .7 }
 .x-title { padding-left: 48px; text-align: center }
 .legend { display: flex; flex-wrap: wrap; gap: 0 18px; margin: 0; padding-left: 68px;
   list-style: none; font-size: 13px }
-.legend i { display: inline-block; width: 11px; height: 11px; margin: 0 6px -1px 0;
+.swatch { display: inline-block; width: 11px; height: 11px; margin: 0 6px -1px 0;
   border-radius: 2px; box-shadow: inset 0 0 0 1px #8884 }
 </style>
 )";

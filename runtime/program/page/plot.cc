@@ -23,9 +23,7 @@ Plot::Plot(Axis x, Axis y, int height_pixels)
     : x_(std::move(x)), y_(std::move(y)), height_pixels_(height_pixels) {}
 
 void Plot::Box(Point corner, Point opposite, Color color, std::string_view tooltip) {
-  // Rounding the edges, not the width, leaves no gap between neighbours.
-  const auto edge = [&](double x) { return std::round(PercentAcross(x) * 100) / 100; };
-  const auto [left, right] = std::minmax({edge(corner.x), edge(opposite.x)});
+  const auto [left, right] = std::minmax({PercentAcross(corner.x), PercentAcross(opposite.x)});
   const auto [top, bottom] = std::minmax({PixelsDown(corner.y), PixelsDown(opposite.y)});
   marks_ += Element("rect",
                     {{"x", Percentage(left)},
@@ -34,6 +32,23 @@ void Plot::Box(Point corner, Point opposite, Color color, std::string_view toolt
                      {"height", bottom - top},
                      {"fill", color}},
                     Tooltip(tooltip));
+}
+
+void Plot::Stripes(std::span<const Interval> xs, Interval y, Color color,
+                   std::string_view tooltip) {
+  const double middle = PixelsDown((y.from + y.to) / 2);
+  std::string path;
+  for (const auto& [from, to] : xs) {
+    const double left = PercentAcross(from);
+    const double right = PercentAcross(to);
+    if (left != right) path += fmt::format("M{:g} {:g}H{:g}", left, middle, right);
+  }
+  marks_ += Stretched(Element("path",
+                              {{"class", "stripes"},
+                               {"d", path},
+                               {"stroke", color},
+                               {"stroke-width", std::abs(PixelsDown(y.to) - PixelsDown(y.from))}},
+                              Tooltip(tooltip)));
 }
 
 void Plot::Dot(Point center, Color color, std::string_view tooltip) {
@@ -86,6 +101,9 @@ Markup Plot::Draw(std::string_view description) const {
       title("y-title", y_) + Element("div", {{"class", "plot"}}, picture) + title("x-title", x_));
 }
 
+// Rounding here, and never a width, leaves no gap between neighbours.
+double Plot::PercentAcross(double x) const { return std::round(x_.Fraction(x) * 10'000) / 100; }
+
 std::string Plot::PathThrough(std::span<const Point> points) const {
   std::string path;
   for (const Point& point : points) {
@@ -125,11 +143,14 @@ Markup Plot::Axes() const {
   return Element("g", {{"class", "axes"}}, axes);
 }
 
+Markup Swatch(Color color) {
+  return Element("i", {{"class", "swatch"}, {"style", fmt::format("background:{}", color)}});
+}
+
 Markup Legend(std::span<const LegendEntry> entries) {
   Markup items;
   for (const LegendEntry& entry : entries) {
-    const Markup swatch = Element("i", {{"style", fmt::format("background:{}", entry.color)}});
-    items += Element("li", {}, swatch + entry.label);
+    items += Element("li", {}, Swatch(entry.color) + entry.label);
   }
   return items.empty() ? items : Element("ul", {{"class", "legend"}}, items);
 }

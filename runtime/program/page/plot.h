@@ -17,6 +17,11 @@ struct Point {
   double y = 0;
 };
 
+struct Interval {
+  double from = 0;
+  double to = 0;
+};
+
 enum class Anchor { kStart, kMiddle, kEnd };
 
 // Points are in the axes' units. Later marks cover earlier ones.
@@ -25,6 +30,8 @@ class Plot {
   Plot(Axis x, Axis y, int height_pixels);
 
   void Box(Point corner, Point opposite, Color color, std::string_view tooltip = {});
+  // Boxes of one height with one tooltip, in a tenth of the bytes.
+  void Stripes(std::span<const Interval> xs, Interval y, Color color, std::string_view tooltip);
   void Dot(Point center, Color color, std::string_view tooltip = {});
   void Line(std::span<const Point> points, Color color);
   void DashedLine(Point from, Point to, Color color);
@@ -38,7 +45,7 @@ class Plot {
   Markup Draw(std::string_view description) const;
 
  private:
-  double PercentAcross(double x) const { return 100 * x_.Fraction(x); }
+  double PercentAcross(double x) const;
   double PixelsDown(double y) const { return height_pixels_ * (1 - y_.Fraction(y)); }
   std::string PathThrough(std::span<const Point> points) const;
   Markup Stretched(const Markup& path) const;
@@ -48,6 +55,9 @@ class Plot {
   double height_pixels_;
   Markup marks_;
 };
+
+// A small square of a colour, to stand before a label.
+Markup Swatch(Color color);
 
 struct LegendEntry {
   Color color;

@@ -2,7 +2,7 @@
 
 #include <spillway/sink.h>
 
-#include "finished_job.h"
+#include "program/finished_job.h"
 
 namespace spillway::detail {
 

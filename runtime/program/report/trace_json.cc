@@ -9,9 +9,9 @@
 
 #include <fmt/format.h>
 
-#include "names.h"
 #include "pages.h"
-#include "stats_json.h"
+#include "program/names.h"
+#include "program/stats_json.h"
 
 namespace spillway::detail {
 namespace {
