@@ -16,16 +16,16 @@ namespace {
 constexpr std::size_t kMaxFiles = 16;
 constexpr mode_t kOwnerOnly = 0600;
 
-File CreateUnnamed(const std::filesystem::path& directory) {
-  const std::string name = "a spill file in " + directory.string();
+}  // namespace
+
+File CreateUnnamed(const std::filesystem::path& directory, std::string_view what) {
+  const std::string name = std::string(what) + " in " + directory.string();
   if (auto unnamed = File::OpenUnnamed(directory, kOwnerOnly, name)) return std::move(*unnamed);
   const std::filesystem::path path = HiddenName(directory);
   File file = File::Open(path, O_RDWR | O_CREAT | O_EXCL, kOwnerOnly, name);
   unlink(path.c_str());
   return file;
 }
-
-}  // namespace
 
 void Extent::Discard() const {
   fallocate(file->descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
@@ -44,7 +44,7 @@ std::filesystem::path TempDirectory(std::filesystem::path directory) {
 
 const File& SpillFile::Open(const std::filesystem::path& directory) {
   const std::scoped_lock lock(opening_);
-  if (file_.descriptor() < 0) file_ = CreateUnnamed(directory);
+  if (file_.descriptor() < 0) file_ = CreateUnnamed(directory, "a spill file");
   return file_;
 }
 

@@ -26,6 +26,9 @@ struct Extent {
 // `directory`, or if that is empty $TMPDIR, or else /var/tmp, as /tmp is often memory.
 std::filesystem::path TempDirectory(std::filesystem::path directory);
 
+// A file without a name that only its owner can read. Messages call it `what`.
+File CreateUnnamed(const std::filesystem::path& directory, std::string_view what);
+
 // One temporary file without a name, created in `directory` on first use. Any thread may use it.
 class SpillFile {
  public:

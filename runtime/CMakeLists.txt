@@ -41,6 +41,7 @@ if(SPILLWAY_BUILD_MAIN)
   spillway_add_layer(spillway_main
     program/accounts.cc
     program/command_line.cc
+    program/exit_code.cc
     program/flag_value.cc
     program/hadoop_configuration.cc
     program/help_text.cc
@@ -61,6 +62,11 @@ if(SPILLWAY_BUILD_MAIN)
     program/report/trace_json.cc
     program/signal_watcher.cc
     program/stats_json.cc
+    program/status_line.cc
+    program/trial/output_digest.cc
+    program/trial/protocol.cc
+    program/trial/stand_in_sink.cc
+    program/trial/trial.cc
   )
   target_link_libraries(spillway_main PRIVATE spillway_runtime fmt::fmt pugixml::pugixml
                                               CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -58,6 +58,15 @@ foreach(suite IN LISTS suites)
     target_compile_definitions(${target} PRIVATE SPILLWAY_PROGRAM="$<TARGET_FILE:spillway_cli>"
                                SPILLWAY_SAMPLES="${PROJECT_SOURCE_DIR}/examples")
   endif()
+  if(suite STREQUAL "tools")
+    target_link_libraries(${target} PRIVATE spillway_tune)
+    add_executable(spillway_tuned_program programs/tuned_program.cc)
+    spillway_configure(spillway_tuned_program)
+    target_link_libraries(spillway_tuned_program PRIVATE spillway::spillway)
+    add_dependencies(${target} spillway_tuned_program)
+    set_source_files_properties(tools/tune_test.cc PROPERTIES COMPILE_DEFINITIONS
+                                SPILLWAY_TUNED_PROGRAM="$<TARGET_FILE:spillway_tuned_program>")
+  endif()
   gtest_discover_tests(${target} TEST_PREFIX ${suite}. DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES TEST_FILTER ${filter})
 endforeach()

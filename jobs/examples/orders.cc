@@ -47,6 +47,7 @@ int JoinExampleMain(std::string_view example, std::string_view method,
     if (products == "-" && std::ranges::count(command.input.paths, "-") != 0) {
       throw Error(ErrorCode::kUsage, "standard input cannot be both the orders and the products");
     }
+    command.add_input(products);
     Stats stats = join(command, products);
     if (const std::int64_t orders = stats.counters["Join.UNKNOWN_PRODUCTS"]; orders != 0) {
       command.warn("orders whose product is not in " + products + ": " + std::to_string(orders));

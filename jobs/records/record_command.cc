@@ -1,7 +1,6 @@
 #include "record_command.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include <fmt/core.h>
@@ -41,10 +40,7 @@ RecordCommand::RecordCommand(const RecordFlags& flags, const Command& command)
   for (const std::string& text : flags.lookups) {
     command.add_input(specs.emplace_back(LookupSpec::Parse(text)).files);
   }
-  if (!flags.rejects.empty()) {
-    command.add_output(flags.rejects);
-    rejects_ = flags.rejects == "-" ? StandardOutput() : OutputFile(flags.rejects);
-  }
+  if (!flags.rejects.empty()) rejects_ = command.further_output(flags.rejects);
   for (LookupSpec& spec : specs) {
     if (spec.files.paths[0] == "-" && std::ranges::count(command.input.paths, "-") != 0) {
       ThrowUsage("standard input cannot be both the input and a lookup");
@@ -133,18 +129,11 @@ void RecordCommand::Report(Stats& stats) const {
 }
 
 RowStyle RecordCommand::ChooseStyle() const {
-  const std::map<std::string, RowStyle> styles = {
-      {"", command_.prints_to_terminal ? RowStyle::kTable : RowStyle::kTsv},
-      {"table", RowStyle::kTable},
-      {"tsv", RowStyle::kTsv},
-      {"csv", flags_.raw_csv ? RowStyle::kRawCsv : RowStyle::kCsv},
-      {"jsonl", RowStyle::kJsonLines}};
-  const auto found = styles.find(flags_.output_format);
-  if (found == styles.end()) {
-    ThrowUsage("--output-format takes table, tsv, csv or jsonl, not \"" + flags_.output_format +
-               '"');
+  if (flags_.output_format.empty()) {
+    return command_.prints_to_terminal ? RowStyle::kTable : RowStyle::kTsv;
   }
-  return found->second;
+  const RowStyle style = RowStyleNamed(flags_.output_format);
+  return style == RowStyle::kCsv && flags_.raw_csv ? RowStyle::kRawCsv : style;
 }
 
 RowWriter RecordCommand::WriteRows(const std::vector<OutputColumn>& columns) {

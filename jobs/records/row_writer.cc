@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <spillway/cell_text.h>
+#include <spillway/error.h>
 
 namespace spillway::jobs {
 namespace {
@@ -47,6 +48,15 @@ bool TryAppendPlainTsv(std::span<const std::string_view> cells, ByteBuffer& out)
 }
 
 }  // namespace
+
+RowStyle RowStyleNamed(std::string_view name) {
+  if (name == "table") return RowStyle::kTable;
+  if (name == "tsv") return RowStyle::kTsv;
+  if (name == "csv") return RowStyle::kCsv;
+  if (name == "jsonl") return RowStyle::kJsonLines;
+  throw Error(ErrorCode::kUsage,
+              "--output-format takes table, tsv, csv or jsonl, not \"" + std::string(name) + '"');
+}
 
 RowWriter::RowWriter(RowStyle style, std::vector<OutputColumn> columns, bool has_header)
     : style_(style), columns_(std::move(columns)), has_header_(has_header) {

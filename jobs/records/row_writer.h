@@ -18,6 +18,9 @@ enum class RowStyle : std::uint8_t {
   kJsonLines,
 };
 
+// For --output-format. Throws Error(kUsage).
+RowStyle RowStyleNamed(std::string_view name);
+
 struct OutputColumn {
   std::string name;
   bool is_number = false;

@@ -30,11 +30,6 @@ std::optional<std::string> NamedFile(const std::optional<std::string>& path) {
   return path == "-" ? std::nullopt : path;
 }
 
-SinkPtr FileSink(const std::string& path) {
-  if (path.empty()) throw Error(ErrorCode::kUsage, "an output file has no name");
-  return path == "-" ? StandardOutput() : OutputFile(path);
-}
-
 // Cuts at commas, apart from those inside a glob's brackets.
 Strings SplitGlobs(const Strings& lists) {
   Strings globs;
@@ -132,7 +127,9 @@ class Parser {
                           .writes_standard_output = writes_standard_output,
                           .keeps_going = keeps_going_,
                           .arguments = {argv + std::min(argc, 1), argv + argc},
-                          .output_file = NamedFile(output_)};
+                          .output_file = NamedFile(output_),
+                          .output_directory = output_dir_,
+                          .named_paths = NamedPaths()};
     AddAccounts(invocation);
     return invocation;
   }
@@ -221,16 +218,14 @@ class Parser {
       const JobFlag& flag = JobFlags()[i];
       if (flag_values_[i]) flag.set(command, {LongName(flag.names), *flag_values_[i]});
     }
-    const bool has_more_parts =
-        options.reducers > 1 && options.reducers != program_.defaults.reducers;
-    if (has_more_parts && !output_dir_ && options.partitioner != Partitioner::kRange) {
+    if (!output_dir_ && NeedsOutputDirectory(options, program_.defaults.reducers)) {
       throw Error(ErrorCode::kUsage,
                   "several reducers need --output-dir; a single output already uses every core");
     }
   }
 
   void AddAccounts(Invocation& invocation) const {
-    Strings taken = NamedPaths();
+    Strings& taken = invocation.named_paths;
     for (std::size_t i = 0; i < account_paths_.size(); ++i) {
       const AccountKind& kind = AccountKinds()[i];
       const std::optional<std::string>& path = account_paths_[i];
@@ -272,6 +267,11 @@ class Parser {
 };
 
 }  // namespace
+
+SinkPtr FileSink(const std::string& path) {
+  if (path.empty()) throw Error(ErrorCode::kUsage, "an output file has no name");
+  return path == "-" ? StandardOutput() : OutputFile(path);
+}
 
 std::optional<Invocation> ParseCommandLine(const Program& program, const std::string& name,
                                            int argc, char** argv) {

@@ -17,8 +17,13 @@ struct Invocation {
   std::vector<std::string> arguments;  // After the program's name.
   std::vector<Account> accounts = {};
   std::optional<std::string> output_file;
+  std::optional<std::string> output_directory;
   std::vector<std::string> account_files = {};
+  std::vector<std::string> named_paths;  // Whatever on the command line may name a file.
 };
+
+// "-" is standard output.
+SinkPtr FileSink(const std::string& path);
 
 // Also fills the program's own flags. Returns nothing after printing the help. Throws
 // Error(kUsage) if the arguments make no sense.

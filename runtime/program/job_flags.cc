@@ -4,6 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
+
+#include <spillway/error.h>
 
 #include "hadoop/defaults.h"
 
@@ -104,6 +107,18 @@ void ApplyPlanKeys(Options& options) {
 }  // namespace
 
 std::span<const JobFlag> JobFlags() { return kJobFlags; }
+
+const JobFlag& JobFlagNamed(std::string_view long_name) {
+  for (const JobFlag& flag : kJobFlags) {
+    if (flag.names.ends_with(long_name)) return flag;
+  }
+  throw Error(ErrorCode::kUsage, "there is no flag " + std::string(long_name));
+}
+
+bool NeedsOutputDirectory(const Options& options, int usual_reducers) {
+  return options.reducers > 1 && options.reducers != usual_reducers &&
+         options.partitioner != Partitioner::kRange;
+}
 
 void ApplyHadoopKeys(Command& command) {
   Options& options = command.options;

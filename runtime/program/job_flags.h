@@ -20,6 +20,11 @@ struct JobFlag {
 };
 
 std::span<const JobFlag> JobFlags();
+// Throws Error(kUsage) if there is none.
+const JobFlag& JobFlagNamed(std::string_view long_name);
+
+// Whether the options ask for parts that a single output would not hold in order.
+bool NeedsOutputDirectory(const Options& options, int usual_reducers);
 
 // Sets whatever the command's settings ask for under Hadoop's names.
 void ApplyHadoopKeys(Command& command);

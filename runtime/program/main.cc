@@ -1,18 +1,15 @@
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <chrono>
-#include <csignal>
-#include <cstdio>
-#include <exception>
+#include <cstdlib>
 #include <filesystem>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -21,29 +18,18 @@
 #include <spillway/main.h>
 
 #include "command_line.h"
+#include "exit_code.h"
 #include "overwrite_guard.h"
-#include "printable.h"
 #include "progress_display.h"
 #include "signal_watcher.h"
+#include "trial/trial.h"
 
 namespace spillway {
 namespace {
 
 using namespace std::chrono_literals;
+using detail::Say;
 using RunFunction = std::function<Stats(const Command&)>;
-
-void Say(std::string_view program, std::string_view message) {
-  std::fputs((detail::Printable(fmt::format("{}: {}", program, message)) + '\n').c_str(), stderr);
-}
-
-// The next file to be opened would take the place of a closed stream. /dev/null, opened the wrong
-// way round, holds that place and still fails every read or write.
-void HoldClosedStreams() {
-  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(descriptor, F_GETFD) != -1) continue;
-    (void)open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
-}
 
 // What is written to a pipe usually ends up on the terminal too.
 bool MayReachTerminal(int descriptor) {
@@ -102,6 +88,10 @@ int RunCommand(const std::string& name, detail::Invocation invocation, const Run
   command.mark_incomplete = [&] { guard.MarkIncomplete(); };
   command.add_input = [&](const Files& files) { guard.AddInput(files); };
   command.add_output = [&](const std::string& path) { guard.AddOutput(path); };
+  command.further_output = [&](const std::string& path) {
+    guard.AddOutput(path);
+    return detail::FileSink(path);
+  };
 
   // Warnings wait for the progress display to give up the terminal's line.
   std::mutex mutex;
@@ -139,21 +129,20 @@ int Main(const Program& program, int argc, char** argv, const RunFunction& run) 
   const std::string name = !program.name.empty()
                                ? program.name
                                : std::filesystem::path(argc > 0 ? argv[0] : "").filename().string();
-  HoldClosedStreams();
-  // A file size limit then gives an error that names the file.
-  (void)std::signal(SIGXFSZ, SIG_IGN);
-  try {
+  std::unique_ptr<detail::Trial> trial;
+  const int exit_code = detail::ExitCodeOf(name, [&] {
+    trial = detail::Trial::FromEnvironment();
     std::optional<detail::Invocation> invocation =
-        detail::ParseCommandLine(program, name, argc, argv);
-    return invocation ? RunCommand(name, std::move(*invocation), run) : 0;
-  } catch (const Error& error) {
-    if (error.system_error() == std::errc::broken_pipe) detail::DieBy(SIGPIPE);
-    Say(name, error.what());
-    return error.code() == ErrorCode::kUsage ? 2 : 1;
-  } catch (const std::exception& error) {
-    Say(name, error.what());
-    return 1;
-  }
+        detail::ParseCommandLine(trial ? trial->WithPlan(program) : program, name, argc, argv);
+    if (!invocation) return 0;
+    if (!trial) return RunCommand(name, std::move(*invocation), run);
+    trial->TakeOver(*invocation);
+    return RunCommand(name, std::move(*invocation),
+                      [&](const Command& command) { return trial->Run(command, run); });
+  });
+  // What a program does next, such as removing its input, counts on a real output.
+  if (trial) std::_Exit(exit_code);
+  return exit_code;
 }
 
 }  // namespace spillway

@@ -5,7 +5,12 @@
 
 #include <spillway/options.h>
 
+#include "status_line.h"
+
 namespace spillway::detail {
+
+// Like "0:06 left".
+std::string DescribeTimeLeft(double seconds);
 
 // Like "map  1.5 GiB of 6.0 GiB (25%)  750.0 MiB/s  0:06 left". `seconds` is the phase's age.
 std::string DescribeProgress(const Progress& progress, double seconds);
@@ -16,19 +21,14 @@ class ProgressDisplay {
  public:
   // If results go to the same terminal, the line gives way when they may begin.
   explicit ProgressDisplay(bool shares_terminal) : shares_terminal_(shares_terminal) {}
-  ProgressDisplay(const ProgressDisplay&) = delete;
-  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
-  ~ProgressDisplay() { Erase(); }
 
   void Show(const Progress& progress);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  void Erase();
-
   bool shares_terminal_;
-  bool is_shown_ = false;
+  StatusLine line_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point phase_start_ = start_;
 };

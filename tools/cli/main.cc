@@ -11,6 +11,7 @@
 #include <spillway/error.h>
 
 #include "jobs.h"
+#include "tune/tune.h"
 
 namespace {
 
@@ -57,7 +58,7 @@ int ExampleMain(int argc, char** argv) {
   return Dispatch("spillway example", spillway::jobs::Examples(), argc, argv);
 }
 
-constexpr auto kCommands = std::to_array<BundledJob>({
+constexpr auto kJobs = std::to_array<BundledJob>({
     {"agg", "Count, sum and rank records by their fields", spillway::jobs::AggMain},
     {"filter", "Print the records that meet conditions", spillway::jobs::FilterMain},
     {"join", "Pair the rows of two inputs by a key", spillway::jobs::JoinMain},
@@ -68,6 +69,12 @@ constexpr auto kCommands = std::to_array<BundledJob>({
     {"example", "Run one of the library's example jobs", ExampleMain},
 });
 
+int TuneMain(int argc, char** argv) {
+  std::array<std::string_view, kJobs.size()> names;
+  std::ranges::transform(kJobs, names.begin(), &BundledJob::name);
+  return spillway::tune::TuneMain(argc, argv, names);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -75,5 +82,7 @@ int main(int argc, char** argv) {
     std::puts("spillway " SPILLWAY_VERSION);
     return 0;
   }
-  return Dispatch("spillway", kCommands, argc, argv);
+  std::vector<BundledJob> commands(kJobs.begin(), kJobs.end());
+  commands.push_back({"tune", "Measure a job under other settings, and recommend flags", TuneMain});
+  return Dispatch("spillway", commands, argc, argv);
 }

@@ -61,13 +61,16 @@ struct Command {
   // Error(kUsage) if a further output would overwrite an input or another output.
   std::function<void(const Files&)> add_input = {};
   std::function<void(const std::string& path)> add_output = {};
+  // Does what add_output does, and returns the file's sink, or standard output's for "-". Only
+  // this kind of further output can be replaced under `spillway tune`, which refuses the other.
+  std::function<SinkPtr(const std::string& path)> further_output = {};
 
   FormattedOutput<TextFormat> TextOutput() const { return Formatted(sink, text_format); }
 };
 
 // Parses the command line, calls `run`, and returns the exit code: 0 for success, 1 for failure,
 // 2 for wrong usage and 3 for an incomplete result. After SIGINT, SIGTERM or SIGHUP it cleans up
-// and dies by that signal.
+// and dies by that signal. Under `spillway tune` it ends the process instead of returning.
 int Main(const Program& program, int argc, char** argv,
          const std::function<Stats(const Command&)>& run);
 
