@@ -29,6 +29,9 @@ GeneratorPtr MakeGenerator(std::string_view kind, uint64_t seed) {
   for (const auto& [name, make] : kKinds) {
     if (kind == name) return make(seed);
   }
+  if (constexpr std::string_view kKeysPrefix = "keys-"; kind.starts_with(kKeysPrefix)) {
+    if (GeneratorPtr keys = MakeKeyLines(kind.substr(kKeysPrefix.size()), seed)) return keys;
+  }
   constexpr std::string_view kPairsPrefix = "pairs-";
   if (kind.starts_with(kPairsPrefix)) {
     const char* end = kind.data() + kind.size();
@@ -44,7 +47,7 @@ GeneratorPtr MakeGenerator(std::string_view kind, uint64_t seed) {
 std::string KindNames() {
   std::string names;
   for (const auto& [name, make] : kKinds) names += std::string(name) + ", ";
-  return names + "pairs-N";
+  return names + "keys-SHAPE, pairs-N";
 }
 
 std::string Generate(std::string_view kind, size_t bytes, uint64_t seed) {

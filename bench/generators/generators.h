@@ -12,6 +12,8 @@
 //   customers     CSV with distinct ids in no order.
 //   products      The same. Orders are Zipf over the first 50,000.
 //   reviews       CSV with commas, quotes and line breaks inside its quoted fields.
+//   keys-SHAPE    A key on each line: tiny, long, any-length, prefixed, equal, distinct, one-hot,
+//                 shifting, sorted, reversed, nearly-sorted or numbers.
 //   pairs-N       Little-endian int64 (key, value) records, uniform over [0, N) and [0, 1000).
 #pragma once
 

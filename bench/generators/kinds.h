@@ -18,6 +18,8 @@ GeneratorPtr MakeOrders(uint64_t seed);
 GeneratorPtr MakeCustomers(uint64_t seed);
 GeneratorPtr MakeProducts(uint64_t seed);
 GeneratorPtr MakeReviews(uint64_t seed);
+// Null if there is no such shape.
+GeneratorPtr MakeKeyLines(std::string_view shape, uint64_t seed);
 GeneratorPtr MakePairs(uint64_t key_count, uint64_t seed);
 
 }  // namespace spillway::bench
