@@ -78,7 +78,7 @@ class FileSource final : public SplitSource {
 
     std::vector<bool> is_compressed(files_.size());
     for (const ListedFile& file : files_) {
-      if (settings.like_hadoop && file.is_stream) {
+      if (settings.like_hadoop && file.is_pipe) {
         throw Error(ErrorCode::kUsage,
                     "Hadoop's plan needs regular files, which " + file.name() + " is not");
       }

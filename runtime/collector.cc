@@ -35,6 +35,11 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
   }
 }
 
+void Collector::BeginSplit(std::uint64_t number) {
+  order_ = number << kRegionBits;
+  if (soft_limit_) soft_limit_->BeginTask();
+}
+
 std::size_t Collector::Add(std::string_view packed, Counters& counters) {
   if (combiner_ && !partitions_first_) {
     if (const std::optional<std::size_t> records = combiner_->Absorb(packed)) {
@@ -117,7 +122,7 @@ void Collector::Append(std::span<const Record> batch, const std::uint32_t* parti
     if (soft_limit_->is_reached()) {
       FinishPublished();
       if (ring_.has_records()) Publish();
-      soft_limit_->Reset();
+      soft_limit_->BeginSpill();
       announce_();
     }
     const std::size_t count = soft_limit_->Admit(batch.subspan(done));
@@ -213,10 +218,7 @@ void Collector::Commit(StoredRun run) {
 void Collector::Seal() {
   if (combiner_) combiner_->Drain();
   EmptyRing();
-  if (soft_limit_) {
-    soft_limit_->Reset();
-    MergeSpills(job_, builder_, uncommitted_);
-  }
+  if (soft_limit_) MergeSpills(job_, builder_, uncommitted_);
   for (StoredRun& run : std::exchange(uncommitted_, {})) Commit(std::move(run));
   sealed_counters_.Add(TakeCounters());
 }
@@ -225,7 +227,6 @@ void Collector::Discard() {
   if (combiner_) combiner_->Discard();
   FinishPublished();
   ring_.Discard();
-  if (soft_limit_) soft_limit_->Reset();
   for (const StoredRun& stored : std::exchange(uncommitted_, {})) stored.run.DiscardExtents();
   TakeCounters();
 }

@@ -33,7 +33,7 @@ class Collector {
   // `announce` offers a newly published region to other threads.
   Collector(JobState& job, std::size_t slot, std::function<void()> announce);
 
-  void BeginSplit(std::uint64_t number) { order_ = number << kRegionBits; }
+  void BeginSplit(std::uint64_t number);
   // Takes a mapper's packed records and returns their number. Adds their size to `counters`.
   std::size_t Add(std::string_view packed, Counters& counters);
 

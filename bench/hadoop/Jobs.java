@@ -33,6 +33,14 @@ public class Jobs extends Configured implements Tool {
     }
   }
 
+  static class LineAsKey extends Mapper<LongWritable, Text, Text, NullWritable> {
+    @Override
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
+      context.write(line, NullWritable.get());
+    }
+  }
+
   static class Traffic implements Writable {
     String phone = "";
     long up;
@@ -139,6 +147,10 @@ public class Jobs extends Configured implements Tool {
         job.setCombinerClass(LongSumReducer.class);
         job.setReducerClass(LongSumReducer.class);
       }
+      case "sort" -> {
+        job.setMapperClass(LineAsKey.class);
+        job.setMapOutputValueClass(NullWritable.class);
+      }
       case "flow", "flow-regions" -> {
         job.setMapperClass(TrafficByPhone.class);
         job.setReducerClass(AddTraffic.class);
@@ -157,9 +169,8 @@ public class Jobs extends Configured implements Tool {
   @Override
   public int run(String[] arguments) throws Exception {
     Job job = Job.getInstance(getConf());
-    // The defaults would wait five seconds for each job, and clear 100 MB for each split.
+    // The default would wait five seconds for each job.
     job.getConfiguration().setInt(Job.COMPLETION_POLL_INTERVAL_KEY, 50);
-    job.getConfiguration().setInt(Job.IO_SORT_MB, 1);
     define(job, arguments[0]);
     FileInputFormat.addInputPath(job, new Path(arguments[1]));
     FileOutputFormat.setOutputPath(job, new Path(arguments[2]));

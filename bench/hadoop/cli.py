@@ -7,6 +7,8 @@ from tempfile import TemporaryDirectory
 from hadoop.differences import FRAMEWORK_COUNTERS, differences
 from hadoop.engines import Case, Hadoop, Spillway
 from hadoop.inputs import write_inputs
+from hadoop.spills import compare_spills
+from hadoop.table import print_head, print_row
 from racing.cli import CHECKOUT, add_work_dir
 from racing.shell import RaceError, log, run
 
@@ -26,17 +28,26 @@ def main() -> int:
         "on Spillway, and compares their part files and counters.",
         epilog="Exits with 1 if anything differs.",
     )
+    parser.add_argument(
+        "--spills",
+        action="store_true",
+        help="instead, check the spilled records that --like-hadoop predicts, over many settings",
+    )
     parser.add_argument("--seed", type=int, default=1, help="of the inputs (default: %(default)s)")
     parser.add_argument("--spillway", type=Path, metavar="PATH", help="skip the build")
     add_work_dir(parser)
     options = parser.parse_args()
     try:
-        spillway = Spillway(options.spillway.absolute() if options.spillway else _build())
+        program = options.spillway.absolute() if options.spillway else _build()
         options.work_dir.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix="hadoop-", dir=options.work_dir) as name:
             folder = Path(name)
+            hadoop = Hadoop(options.work_dir, folder)
+            print(f"Against {hadoop.version()}\n")
+            if options.spills:
+                return 0 if compare_spills(program, hadoop, options.work_dir, folder) else 1
             write_inputs(folder, options.seed)
-            return 0 if _compare(spillway, Hadoop(options.work_dir, folder), folder) else 1
+            return 0 if _compare(Spillway(program, "--partitioner=hadoop"), hadoop, folder) else 1
     except (RaceError, OSError) as error:
         log(f"compare-hadoop: {error}")
         return 1
@@ -46,25 +57,19 @@ def main() -> int:
 
 def _build() -> Path:
     log("building Spillway")
-    run(CHECKOUT / "tools/build", "release", "spillway_cli")
+    run(CHECKOUT / "tools/build", "release", "spillway_cli", "spillway-generate")
     return CHECKOUT / "build/spillway"
 
 
 def _compare(spillway: Spillway, hadoop: Hadoop, folder: Path) -> bool:
     """Prints a Markdown table with Hadoop's counters, and returns whether all cases agree."""
-    print(f"Against {hadoop.version()}\n")
-    _print_row("Job", "Reducers", "Map in", "Map out", "Groups", "Reduce out", "Result")
-    _print_row(*["---"] * 7)
+    print_head("Job", "Reducers", "Map in", "Map out", "Groups", "Reduce out", "Result")
     all_agree = True
     for case in CASES:
         theirs = hadoop.run(case, folder / case.input, folder / case.name)
         ours = spillway.run(case, folder / case.input, folder / f"spillway-{case.name}")
         found = list(differences(case, ours, theirs))
         counts = (theirs.counters.get(name, 0) for name in FRAMEWORK_COUNTERS)
-        _print_row(case.job, case.reducers, *counts, "; ".join(found) or "same")
+        print_row(case.job, case.reducers, *counts, "; ".join(found) or "same")
         all_agree &= not found
     return all_agree
-
-
-def _print_row(*cells: str | int) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)

@@ -8,8 +8,12 @@ from pathlib import Path
 from racing.install import conda_programs
 from racing.shell import run
 
-# Several splits for each file, so that lines cross their boundaries.
-SPLIT_SETTING = "mapreduce.input.fileinputformat.split.maxsize=400000"
+# Several splits for each file, so that lines cross their boundaries. The default buffer would take
+# Hadoop longer to clear than to fill.
+SMALL_SIZES = (
+    "mapreduce.input.fileinputformat.split.maxsize=400000",
+    "mapreduce.task.io.sort.mb=1",
+)
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Case:
     command: tuple[str, ...]  # The same job in Spillway.
     input: str  # A folder of inputs.py, or the name of an earlier case.
     reducers: int
+    definitions: tuple[str, ...] = SMALL_SIZES
 
     @property
     def name(self) -> str:
@@ -26,7 +31,8 @@ class Case:
     @property
     def settings(self) -> tuple[str, ...]:
         """Both engines take these as they stand."""
-        return ("-D", f"mapreduce.job.reduces={self.reducers}", "-D", SPLIT_SETTING)
+        definitions = (f"mapreduce.job.reduces={self.reducers}", *self.definitions)
+        return tuple(word for definition in definitions for word in ("-D", definition))
 
 
 @dataclass(frozen=True)
@@ -36,11 +42,12 @@ class Result:
 
 
 class Spillway:
-    def __init__(self, program: Path) -> None:
+    def __init__(self, program: Path, *flags: str) -> None:
         self._program = program
+        self._flags = flags
 
     def run(self, case: Case, source: Path, output: Path) -> Result:
-        flags = ("--partitioner", "hadoop", "--stats", "-", *case.settings)
+        flags = (*self._flags, "--stats", "-", *case.settings)
         stats = run(self._program, *case.command, *flags, "--output-dir", output, source)
         return Result(_visible_files(output), json.loads(stats)["counters"])
 

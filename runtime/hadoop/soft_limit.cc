@@ -33,11 +33,12 @@ std::uint64_t SoftLimit::BytesOf(std::size_t key_bytes, std::size_t value_bytes)
 // The smallest records cost the most beside Hadoop's, for their headers and their sort space.
 std::uint64_t SoftLimit::RingBytes() const {
   const std::uint64_t least_bytes = BytesOf(0, 0);
-  const std::uint64_t records = limit_bytes_ / least_bytes + 2;
+  const std::uint64_t largest_bytes = std::max(limit_bytes_, capacity_bytes_ - limit_bytes_);
+  const std::uint64_t records = largest_bytes / least_bytes + 2;
   const std::uint64_t spill_bytes =
       records * std::max(least_bytes + kShortHeaderBytes, Ring::kRingBytesPerRecord);
   // The last record may pass the limit by as much as Hadoop's buffer has left.
-  return std::min(spill_bytes + (capacity_bytes_ - limit_bytes_), kMaxRingBytes);
+  return std::min(spill_bytes + (capacity_bytes_ - largest_bytes), kMaxRingBytes);
 }
 
 std::size_t SoftLimit::Admit(std::span<const Record> records) {
@@ -46,6 +47,18 @@ std::size_t SoftLimit::Admit(std::span<const Record> records) {
     used_bytes_ += BytesOf(records[count].key_bytes, records[count].value_bytes);
   }
   return count;
+}
+
+// Sorting is slower than mapping, so the rest of the buffer fills before the spill has ended. That
+// shows only below a threshold of one half.
+void SoftLimit::BeginSpill() {
+  next_spill_bytes_ = std::max(limit_bytes_, capacity_bytes_ - next_spill_bytes_);
+  used_bytes_ = 0;
+}
+
+void SoftLimit::BeginTask() {
+  next_spill_bytes_ = limit_bytes_;
+  used_bytes_ = 0;
 }
 
 }  // namespace spillway::detail

@@ -19,8 +19,9 @@ class SoftLimit {
 
   // Counts records up to the one that reaches the limit, and returns how many.
   std::size_t Admit(std::span<const Record> records);
-  bool is_reached() const { return used_bytes_ >= limit_bytes_; }
-  void Reset() { used_bytes_ = 0; }
+  bool is_reached() const { return used_bytes_ >= next_spill_bytes_; }
+  void BeginSpill();
+  void BeginTask();
 
  private:
   std::uint64_t BytesOf(std::size_t key_bytes, std::size_t value_bytes) const;
@@ -28,6 +29,7 @@ class SoftLimit {
   const JobOps& job_;
   std::uint64_t capacity_bytes_;
   std::uint64_t limit_bytes_;
+  std::uint64_t next_spill_bytes_ = limit_bytes_;
   std::uint64_t used_bytes_ = 0;
 };
 

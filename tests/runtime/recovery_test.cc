@@ -91,6 +91,8 @@ class Recovery : public ::testing::Test {
     EXPECT_EQ(counters.at("MAP_OUTPUT_RECORDS"), words);
     EXPECT_EQ(counters.at("COMBINE_INPUT_RECORDS") - counters.at("COMBINE_OUTPUT_RECORDS"),
               words - counters.at("REDUCE_INPUT_RECORDS"));
+    // Hadoop's counter includes what our reduce side combines first.
+    if (stats.settings.like_hadoop) return;
     EXPECT_EQ(counters.at("reducer.values"), counters.at("REDUCE_INPUT_RECORDS"));
     EXPECT_EQ(counters.at("REDUCE_OUTPUT_RECORDS"), counts.size());
   }
@@ -161,7 +163,7 @@ TEST_F(Recovery, AFailedAttemptsRecordsAndCountersNeverCount) {
   };
   ForEachVariation([&](Options options) {
     options.max_attempts = 3;
-    const Stats stats = Count(FedFifo(text_).path(), options);
+    const Stats stats = Count(options.like_hadoop ? input_ : FedFifo(text_).path(), options);
     ExpectUndisturbed(stats);
     EXPECT_EQ(3 * stats.counters.at("NUM_FAILED_MAPS"),
               2 * stats.counters.at("TOTAL_LAUNCHED_MAPS"));
@@ -169,6 +171,8 @@ TEST_F(Recovery, AFailedAttemptsRecordsAndCountersNeverCount) {
 
     const Stats late = CountWithLateCombiner(input_, options);
     ExpectUndisturbed(late);
+    // Otherwise the combiner sees a value never, or several times.
+    if (!options.combines_in_map || options.like_hadoop) return;
     EXPECT_EQ(late.counters.at("combiner.values"), late.counters.at("MAP_OUTPUT_RECORDS"));
   });
 }

@@ -45,6 +45,7 @@ class Shuffle : public ::testing::Test {
     const std::string expected = AsText(ExpectedCounts(text));
     ForEachVariation([&](const Options& options) {
       EXPECT_TRUE(Same(CountWordsInParts(path, options).at(0), expected));
+      if (options.like_hadoop) return;  // Which takes no pipes.
       EXPECT_TRUE(Same(CountWordsInParts(FedFifo(text).path(), options).at(0), expected));
     });
   }

@@ -66,6 +66,30 @@ TEST_F(Flags, HelpAndVersionHaveTheirUsualSpellings) {
   ExpectFailure("spillway example count", 2, "no command \"count\"");
 }
 
+TEST_F(Flags, LikeHadoopSizesSplitsByHadoopsKeys) {
+  const auto split_bytes = [&](const std::string& flags) {
+    return Settings("--like-hadoop " + flags).at("split_bytes");
+  };
+  EXPECT_EQ(split_bytes(""), 32 << 20);
+  EXPECT_EQ(split_bytes("-D mapred.max.split.size=64M"), 32 << 20);
+  EXPECT_EQ(split_bytes("-D mapred.max.split.size=64M -D dfs.blocksize=128m"), 64 << 20);
+  EXPECT_EQ(split_bytes("-D fs.local.block.size=1000 -D mapred.min.split.size=2000"), 2000);
+  EXPECT_EQ(split_bytes("--split-size 256M -D dfs.blocksize=128m"), 256 << 20);
+  EXPECT_EQ(Settings("--like-hadoop").at("partitioner"), "hadoop");
+  EXPECT_EQ(Settings("--like-hadoop --partitioner hash").at("partitioner"), "hash");
+}
+
+TEST_F(Flags, TheCombinerCanBeLeftToTheReduceSide) {
+  const auto spilled = [&](const std::string& combiner) {
+    return Stats("wordcount text --spill always --combiner " + combiner)
+        .at("counters")
+        .at("SPILLED_RECORDS");
+  };
+  EXPECT_EQ(spilled("on"), 2 * 2);
+  EXPECT_EQ(spilled("off"), 2 * 3);
+  EXPECT_EQ(Output("spillway wordcount --combiner off text"), "a\t1\nb\t2\n");
+}
+
 TEST_F(Flags, InputsAreFilesDirectoriesAndGlobs) {
   for (const std::string name : {"in/a.c", "in/b.h", "in/sub/c.c", "in/.hidden", "in/_SUCCESS",
                                  "in/d,e.txt", "-dash", "[x,y]", "sort"}) {
