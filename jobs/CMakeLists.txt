@@ -2,6 +2,7 @@ add_library(spillway_jobs STATIC
   agg.cc
   agg/agg_plan.cc
   agg/ranked_groups.cc
+  agg/ranks.cc
   agg/series_groups.cc
   agg/total_groups.cc
   agg/totals.cc

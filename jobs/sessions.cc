@@ -56,13 +56,11 @@ Stats FindSessions(RecordCommand& command, std::span<const std::string> by, std:
   const TimeField time = reader.RequiredTime();
 
   const auto map = [&](const Rows& rows, auto& emit) {
-    thread_local ByteBuffer bytes;
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      const Row row = rows[index];
-      bytes.Truncate(0);
-      key.Append(row, bytes);
+    const auto slotted = key.OfAll(rows, [&](Row row, ByteBuffer& bytes) {
       AppendKeyField(bytes, Between(kNoTime, row[time]) / std::max<std::uint64_t>(gap, 1));
-      emit(bytes.view(), Span{row[time], row[time], 1});
+    });
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      emit.Padded(slotted[row], Span{rows[row][time], rows[row][time], 1});
     }
   };
   const auto without_slot = [](std::string_view slotted) {

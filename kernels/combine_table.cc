@@ -7,7 +7,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <utility>
 
 #include "hash.h"
@@ -15,7 +14,6 @@
 namespace spillway::detail {
 namespace {
 
-constexpr std::uint64_t kLongKeyMark = std::uint64_t{1} << 63;
 constexpr int kLengthShift = 56;
 
 // 16 bytes from kKeepMask + 16 - n keep the first n bytes of a key.
@@ -30,47 +28,6 @@ std::uint64_t HashWords(std::uint64_t low, std::uint64_t high, std::uint64_t see
   return Hash({reinterpret_cast<const char*>(words.data()), sizeof words}, seed);
 }
 
-// Up to 64 bytes, and at least 16, as four pieces that may overlap. So keys of the usual lengths
-// are hashed and compared without a branch on their length.
-class Pieces {
- public:
-  static constexpr std::size_t kMaxBytes = 64;
-
-  explicit Pieces(std::string_view bytes) {
-    const std::size_t last = bytes.size() - sizeof(Piece);
-    for (std::size_t index = 0; index < pieces_.size(); ++index) {
-      std::size_t at = std::min(index * sizeof(Piece), last);
-      asm("" : "+r"(at));  // Or g++ turns the minimum into a branch.
-      pieces_[index] = Load<Piece>(bytes.data() + at);
-    }
-  }
-
-  std::string_view bytes() const { return {reinterpret_cast<const char*>(&pieces_), kMaxBytes}; }
-
-  std::uint64_t Difference(const Pieces& other) const {
-    Piece difference = {};
-    for (std::size_t index = 0; index < pieces_.size(); ++index) {
-      difference |= pieces_[index] ^ other.pieces_[index];
-    }
-    return difference[0] | difference[1];
-  }
-
- private:
-  using Piece = std::uint64_t __attribute__((vector_size(16)));
-
-  std::array<Piece, kMaxBytes / sizeof(Piece)> pieces_;
-};
-
-std::uint64_t HashLong(std::string_view key, std::uint64_t seed) {
-  return key.size() <= Pieces::kMaxBytes ? Hash(Pieces(key).bytes(), seed) + key.size()
-                                         : Hash(key, seed);
-}
-
-bool AreEqualLong(const char* a, const char* b, std::size_t bytes) {
-  return bytes <= Pieces::kMaxBytes ? Pieces({a, bytes}).Difference(Pieces({b, bytes})) == 0
-                                    : std::memcmp(a, b, bytes) == 0;
-}
-
 }  // namespace
 
 // A copy for a loop to keep in registers: any store through a char* might alter the members.
@@ -80,33 +37,22 @@ struct CombineTable::Slots {
   std::size_t bytes_each;
 
   char* end() const { return begin + count * bytes_each; }
-  char* last() const { return end() - bytes_each; }
   char* Home(std::uint64_t hash) const { return begin + (hash & (count - 1)) * bytes_each; }
-  char* After(char* slot) const { return slot == last() ? begin : slot + bytes_each; }
+  char* After(char* slot) const { return slot + bytes_each == end() ? begin : slot + bytes_each; }
 };
 
 CombineTable::CombineTable(const FoldLayout& layout, std::uint64_t seed)
     : layout_(layout),
       seed_(seed),
       slot_bytes_((has_number_keys() ? sizeof(NumberKey) : sizeof(TextKey)) +
-                  TotalBytes(layout.value_bytes)) {}
+                  TotalBytes(layout.value_bytes)),
+      long_keys_(layout, seed) {}
 
 CombineTable::Slots CombineTable::slots() const { return {slots_, slot_count_, slot_bytes_}; }
-
-std::size_t CombineTable::free_key_bytes() const {
-  if (long_records_.empty()) return 0;
-  const std::span<char> used = long_records_.back();
-  return static_cast<std::size_t>(key_space_end_ - used.data()) - used.size();
-}
 
 std::size_t CombineTable::MaxRecordsIn(std::size_t batch_bytes) const {
   const std::size_t key_bytes = layout_.key_bytes == kVariableBytes ? 0 : layout_.key_bytes;
   return batch_bytes / (layout_.header_bytes() + key_bytes + layout_.value_bytes);
-}
-
-void CombineTable::AddKeySpace(std::span<char> space) {
-  long_records_.push_back(space.first(0));
-  key_space_end_ = space.data() + space.size();
 }
 
 void CombineTable::Expose(TotalFinder& finder) const {
@@ -129,7 +75,7 @@ std::uint64_t CombineTable::HashOf(NumberKey key, std::uint64_t /*seed*/) {
 }
 
 std::uint64_t CombineTable::HashOf(TextKey key, std::uint64_t seed) {
-  return key.mark >= kLongKeyMark ? key.mark : HashWords(key.low, key.mark, seed);
+  return HashWords(key.low, key.mark, seed);
 }
 
 void CombineTable::MoveTo(char* slots, std::size_t slot_count) {
@@ -202,7 +148,7 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
   const std::size_t value_bytes = layout_.value_bytes;
 
   std::array<Probe<TextKey>, kBatchRecords> shorts;
-  std::array<Probe<TextKey>, kBatchRecords> longs;
+  std::array<LongKeyTable::Key, kBatchRecords> longs;
   std::size_t short_count = 0;
   std::size_t count = 0;
   for (; at != end && count != kBatchRecords; ++count) {
@@ -220,23 +166,14 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
     Prefetch(slot);
     Prefetch(slot + sizeof(TextKey));
     shorts[short_count] = {packed, slot, key + key_bytes};
-    longs[count - short_count].value = key;
+    longs[count - short_count] = {key, key_bytes};
     short_count += std::size_t{is_short};
     at = key + key_bytes + value_bytes;
   }
   batch = {at, end};
 
-  const auto long_probes = std::span(longs).first(count - short_count);
-  for (Probe<TextKey>& probe : long_probes) {
-    const std::string_view key(probe.value,
-                               Load<std::uint16_t>(probe.value - header_bytes + length_offset));
-    const std::uint64_t hash = HashLong(key, seed) | kLongKeyMark;
-    probe = {{key.size(), hash}, table.Home(hash), key.data() + key.size()};
-    Prefetch(probe.slot);
-    Prefetch(probe.slot + table.bytes_each + sizeof(TextKey) - 1);
-  }
   Find<TextKey>(std::span(shorts).first(short_count));
-  FindLong(long_probes);
+  folds_end_ = long_keys_.Absorb(std::span(longs).first(count - short_count), folds_end_);
   return count;
 }
 
@@ -277,73 +214,14 @@ void CombineTable::Find(std::span<const Probe<Key>> probes) {
   folds_end_ = fold;
 }
 
-// A long probe's key is its length and its marked hash.
-void CombineTable::FindLong(std::span<const Probe<TextKey>> probes) {
-  const Slots table = slots();
-  const std::size_t header_bytes = layout_.header_bytes();
-  const std::size_t value_bytes = layout_.value_bytes;
-  // Nearly every known key is in its home slot or the next. Its record is fetched meanwhile.
-  std::array<char*, kBatchRecords> likely;
-  for (std::size_t index = 0; index < probes.size(); ++index) {
-    const Probe<TextKey>& probe = probes[index];
-    const std::size_t is_away = Load<TextKey>(probe.slot).mark != probe.key.mark ? 1 : 0;
-    const auto key = Load<TextKey>(
-        probe.slot + (table.bytes_each & -is_away & -std::size_t{probe.slot != table.last()}));
-    likely[index] = reinterpret_cast<char*>(key.low & -std::uint64_t{key.mark == probe.key.mark});
-    const char* const fetched = likely[index] != nullptr ? likely[index] : probe.value;
-    Prefetch(fetched);
-    Prefetch(fetched + header_bytes + probe.key.low + value_bytes - 1);
-  }
-
-  Fold* fold = folds_end_;
-  for (std::size_t index = 0; index < probes.size(); ++index) {
-    const Probe<TextKey>& probe = probes[index];
-    // Equal headers and keys make equal records up to the value.
-    const std::size_t head_bytes = header_bytes + probe.key.low;
-    const char* const head = probe.value - head_bytes;
-    const auto is_match = [&](const char* stored) {
-      return Load<std::uint64_t>(stored) == Load<std::uint64_t>(head) &&
-             AreEqualLong(stored + header_bytes, head + header_bytes, probe.key.low);
-    };
-    if (likely[index] != nullptr && is_match(likely[index])) [[likely]] {
-      *fold++ = {likely[index] + head_bytes, probe.value};
-      continue;
-    }
-    for (char* slot = probe.slot;; slot = table.After(slot)) {
-      const std::uint64_t hash = Load<TextKey>(slot).mark;
-      if (hash == probe.key.mark && is_match(Load<char*>(slot))) {
-        *fold++ = {Load<char*>(slot) + head_bytes, probe.value};
-        break;
-      }
-      if (hash == 0) {
-        std::span<char>& used = long_records_.back();
-        char* const stored = used.data() + used.size();
-        used = {used.data(), Copy(stored, {head, head_bytes + value_bytes})};
-        Store(Store(slot, stored), probe.key.mark);
-        ++size_;
-        break;
-      }
-    }
-  }
-  folds_end_ = fold;
-}
-
 void CombineTable::Drain(const ConsumePacked& consume) {
-  for (const std::span<char> records : std::exchange(long_records_, {})) {
-    if (!records.empty()) consume({records.data(), records.size()});
-  }
+  long_keys_.Drain(consume);
   if (std::vector<char> records = std::exchange(unfolded_, {}); !records.empty()) {
     records.resize(records.size() + kPaddingBytes);
     consume({records.data(), records.size() - kPaddingBytes});
   }
   if (std::exchange(size_, 0) == 0) return;
   has_number_keys() ? DrainSlots<NumberKey>(consume) : DrainSlots<TextKey>(consume);
-}
-
-bool CombineTable::IsInSlot(NumberKey key) { return key.mark != 0; }
-
-bool CombineTable::IsInSlot(TextKey key) {
-  return (key.mark >> kLengthShift) - 1 <= kMaxShortKeyBytes;
 }
 
 char* CombineTable::WriteDrained(char* to, NumberKey key) const {
@@ -369,7 +247,7 @@ void CombineTable::DrainSlots(const ConsumePacked& consume) {
     const auto key = Load<Key>(slot);
     char* const value = WriteDrained(to, key);
     CopyTotal(value, slot + sizeof(Key), value_bytes);
-    to += static_cast<std::size_t>(value + value_bytes - to) & -std::size_t{IsInSlot(key)};
+    to += static_cast<std::size_t>(value + value_bytes - to) & -std::size_t{key.mark != 0};
     Store(slot, Key{});
     to = buffer.Next(to);
   }

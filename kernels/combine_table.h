@@ -11,12 +11,13 @@
 #include <spillway/detail/total_finder.h>
 
 #include "fold_layout.h"
+#include "long_key_table.h"
 
 namespace spillway::detail {
 
 // A linear-probing hash table that folds records with equal keys, for values of a fixed size.
-// A number key, or any other of up to 15 bytes, lies in its slot beside its value. A longer one
-// stays a whole record in the key space, and its slot holds the hash and the address.
+// A number key, or any other of up to 15 bytes, lies in its slot beside its value. Longer ones have
+// a table of their own.
 //
 // The caller owns all memory and decides when to grow. Use from one thread at a time.
 class CombineTable {
@@ -24,10 +25,13 @@ class CombineTable {
   // A random seed keeps crafted keys from colliding.
   CombineTable(const FoldLayout& layout, std::uint64_t seed);
 
+  // These three, and MoveTo, leave out the long keys.
   std::size_t size() const { return size_; }
   std::size_t slot_count() const { return slot_count_; }
   std::size_t slot_bytes() const { return slot_bytes_; }
-  std::size_t free_key_bytes() const;
+
+  std::size_t total_size() const { return size_ + long_keys_.size(); }
+  LongKeyTable& long_keys() { return long_keys_; }
   bool has_number_keys() const { return IsNumberKey(layout_.key_bytes); }
   bool has_long_keys() const { return layout_.key_bytes > kMaxShortKeyBytes; }
   std::size_t MaxRecordsIn(std::size_t batch_bytes) const;
@@ -35,11 +39,9 @@ class CombineTable {
   // Moves the entries to `slot_count` slots, a power of two, in zeroed and padded memory.
   void MoveTo(char* slots, std::size_t slot_count);
 
-  // Long keys go to this padded memory from now on.
-  void AddKeySpace(std::span<char> space);
-
   // Takes in padded, packed records and returns how many there were. Needs more free slots than
-  // MaxRecordsIn(batch) and, if it has long keys, free key space the size of the batch.
+  // MaxRecordsIn(batch) and, if it has long keys, the same there and free key space the size of the
+  // batch.
   std::size_t Absorb(std::string_view batch);
 
   // Passes on all entries. The table is then empty, and has no key space.
@@ -58,8 +60,7 @@ class CombineTable {
     std::uint64_t mark;
     std::uint64_t Difference(NumberKey other) const { return mark ^ other.mark; }
   };
-  // A short key is padded with zeros and ends with its length + 1. A long key is its address,
-  // then its hash with kLongKeyMark set.
+  // The key is padded with zeros and ends with its length + 1.
   struct TextKey {
     std::uint64_t low, mark;
     std::uint64_t Difference(TextKey other) const {
@@ -79,7 +80,6 @@ class CombineTable {
   std::size_t AbsorbTexts(std::string_view& batch);
   template <class Key>
   void Find(std::span<const Probe<Key>> probes);
-  void FindLong(std::span<const Probe<TextKey>> probes);
 
   template <class Key>
   void Rehash(const Slots& old);
@@ -87,8 +87,6 @@ class CombineTable {
   void DrainSlots(const ConsumePacked& consume);
   char* WriteDrained(char* to, NumberKey key) const;
   char* WriteDrained(char* to, TextKey key) const;
-  static bool IsInSlot(NumberKey key);
-  static bool IsInSlot(TextKey key);
   static std::uint64_t HashOf(NumberKey key, std::uint64_t seed);
   static std::uint64_t HashOf(TextKey key, std::uint64_t seed);
 
@@ -101,8 +99,7 @@ class CombineTable {
   std::size_t slot_count_ = 0;
   std::size_t size_ = 0;
 
-  std::vector<std::span<char>> long_records_;  // The used part of each key space.
-  char* key_space_end_ = nullptr;
+  LongKeyTable long_keys_;
   std::vector<char> unfolded_;
 
   std::array<Fold, kBatchRecords> folds_;

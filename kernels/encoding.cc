@@ -28,7 +28,7 @@ char* WriteEscaped(char* to, std::string_view text, bool flipped) {
     to = Store(Copy(to, text.substr(0, zero + 1)), kEscapedZero);
     text.remove_prefix(zero + 1);
   }
-  to = Store(Copy(to, text), std::uint16_t{0});
+  to = Store(Copy(to, text), kTextEnd);
   if (flipped) FlipAll(begin, to);
   return to;
 }

@@ -4,6 +4,7 @@ spillway_add_layer(spillway_runtime
   combined_stream.cc
   counters.cc
   engine.cc
+  gatherer.cc
   hadoop/shuffle_model.cc
   hadoop/soft_limit.cc
   hadoop/spill_merge.cc

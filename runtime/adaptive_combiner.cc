@@ -38,10 +38,10 @@ std::uint64_t RandomSeed() {
 
 }  // namespace
 
-AdaptiveCombiner::AdaptiveCombiner(JobState& job, std::size_t key_bytes, TotalFinder& finder,
+AdaptiveCombiner::AdaptiveCombiner(JobState& job, const FoldLayout& layout, TotalFinder& finder,
                                    ConsumePacked drain, ConsumeDense drain_dense)
     : job_(job),
-      layout_{key_bytes, job.ops.value_bytes, job.ops.job, job.ops.fold},
+      layout_(layout),
       finder_(finder),
       drain_(std::move(drain)),
       drain_dense_(std::move(drain_dense)),
@@ -81,9 +81,9 @@ std::optional<std::size_t> AdaptiveCombiner::AbsorbHashed(std::string_view batch
     bypass_bytes_ -= std::min<std::uint64_t>(bypass_bytes_, batch.size());
     return std::nullopt;
   }
-  const std::size_t old_size = table_.size();
+  const std::size_t old_size = table_.total_size();
   const std::size_t records = table_.Absorb(batch);
-  trend_.Add(records, table_.size() - old_size);
+  trend_.Add(records, table_.total_size() - old_size);
   hashed_bytes_ += batch.size();
   counters_.combine_input_records += records;
   return records;
@@ -106,7 +106,7 @@ void AdaptiveCombiner::Discard() {
 }
 
 void AdaptiveCombiner::EmptyHashed(const ConsumePacked& consume) {
-  counters_.combine_output_records += table_.size();
+  counters_.combine_output_records += table_.total_size();
   table_.Drain(consume);
   trend_ = {};
   hashed_bytes_ = dense_records_ = next_review_records_ = used_key_spaces_ = 0;
@@ -122,20 +122,33 @@ void AdaptiveCombiner::EmptyDense(const ConsumeDense& consume) {
   UpdateFinder();
 }
 
-bool AdaptiveCombiner::HasSlots(std::size_t batch_bytes) const {
-  const std::size_t slots_per_key = slots_.size() <= kSparseTableBytes ? 16 : 2;
-  return table_.size() * slots_per_key <= table_.slot_count() &&
-         table_.size() + table_.MaxRecordsIn(batch_bytes) <= table_.slot_count() / 4 * 3;
+template <class Table>
+bool AdaptiveCombiner::TryForSlots(Table& table, Pages& slots, std::size_t batch_bytes) {
+  const std::size_t most_new_keys = table.MaxRecordsIn(batch_bytes);
+  const auto has_slots = [&] {
+    const std::size_t slots_per_key = slots.size() <= kSparseTableBytes ? 16 : 2;
+    return table.size() * slots_per_key <= table.slot_count() &&
+           table.size() + most_new_keys <= table.slot_count() / 4 * 3;
+  };
+  while (!has_slots()) {
+    const std::size_t count = std::max(std::bit_ceil(2 * most_new_keys), 2 * table.slot_count());
+    if (!IsWorthGrowing(table.slot_count()) || !TryLease(count * table.slot_bytes())) return false;
+    Pages larger(count * table.slot_bytes(), Pages::Fill::kZeros);
+    table.MoveTo(larger.data(), count);
+    Free(slots);
+    slots = std::move(larger);
+    UpdateFinder();
+  }
+  return true;
 }
 
 bool AdaptiveCombiner::MakeRoom(std::size_t batch_bytes) {
   const auto try_for_room = [&] {
-    while (!HasSlots(batch_bytes)) {
-      const std::size_t least = std::bit_ceil(2 * table_.MaxRecordsIn(batch_bytes));
-      if (!IsWorthGrowing() || !TryGrowSlots(std::max(least, 2 * table_.slot_count())))
-        return false;
-    }
-    return !table_.has_long_keys() || table_.free_key_bytes() >= batch_bytes || TryAddKeySpace();
+    if (!TryForSlots(table_, slots_, batch_bytes)) return false;
+    LongKeyTable& long_keys = table_.long_keys();
+    return !table_.has_long_keys() ||
+           (TryForSlots(long_keys, long_key_slots_, batch_bytes) &&
+            (long_keys.free_key_bytes() >= batch_bytes || TryAddKeySpace()));
   };
   if (try_for_room()) return true;
 
@@ -149,16 +162,18 @@ bool AdaptiveCombiner::MakeRoom(std::size_t batch_bytes) {
   return was_useful && try_for_room();
 }
 
-bool AdaptiveCombiner::IsWorthGrowing() const {
-  if (slots_.size() <= kFreeTableBytes) return true;
+bool AdaptiveCombiner::IsWorthGrowing(std::size_t slot_count) const {
+  // A long key takes about as much, in the key space.
+  const std::size_t bytes = slot_count * table_.slot_bytes();
+  if (bytes <= kFreeTableBytes) return true;
   const std::optional<double> remaining = RemainingRecords();
-  if (trend_.IsUseful() && (slots_.size() < kCachedTableBytes || trend_.IsSlowing(remaining))) {
+  if (trend_.IsUseful() && (bytes < kCachedTableBytes || trend_.IsSlowing(remaining))) {
     return true;
   }
   // The table pays off later if all keys would fit, and the input still to come repeats them.
   const std::optional<double> keys = trend_.EvenSetSize();
   const double bytes_per_key =
-      static_cast<double>(table_bytes_) / static_cast<double>(table_.size());
+      static_cast<double>(table_bytes_) / static_cast<double>(table_.total_size());
   return keys && *keys * bytes_per_key <= static_cast<double>(job_.plan.table_bytes) &&
          (!remaining || *remaining >= 2 * *keys);
 }
@@ -206,25 +221,15 @@ void AdaptiveCombiner::Free(Pages& pages) {
   lease_.Resize(std::max(table_bytes_, kFreeTableBytes) - kFreeTableBytes);
 }
 
-bool AdaptiveCombiner::TryGrowSlots(std::size_t slot_count) {
-  if (!TryLease(slot_count * table_.slot_bytes())) return false;
-  Pages larger(slot_count * table_.slot_bytes(), Pages::Fill::kZeros);
-  table_.MoveTo(larger.data(), slot_count);
-  Free(slots_);
-  slots_ = std::move(larger);
-  UpdateFinder();
-  return true;
-}
-
 bool AdaptiveCombiner::TryAddKeySpace() {
   if (used_key_spaces_ == key_spaces_.size()) {
     const std::size_t bytes =
-        std::clamp(std::bit_floor(table_bytes_), kFirstKeySpaceBytes, kMaxKeySpaceBytes);
+        std::clamp(std::bit_floor(table_bytes_ / 2), kFirstKeySpaceBytes, kMaxKeySpaceBytes);
     if (!TryLease(bytes)) return false;
     key_spaces_.emplace_back(bytes);
   }
   const Pages& space = key_spaces_[used_key_spaces_++];
-  table_.AddKeySpace({space.data(), space.size()});
+  table_.long_keys().AddKeySpace({space.data(), space.size()});
   return true;
 }
 

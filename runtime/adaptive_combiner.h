@@ -27,8 +27,8 @@ class AdaptiveCombiner {
   using ConsumeDense = std::function<void(DenseTable&)>;
 
   // Keeps `finder` up to date. The two functions take a table's records when it is emptied.
-  AdaptiveCombiner(JobState& job, std::size_t key_bytes, TotalFinder& finder, ConsumePacked drain,
-                   ConsumeDense drain_dense);
+  AdaptiveCombiner(JobState& job, const FoldLayout& layout, TotalFinder& finder,
+                   ConsumePacked drain, ConsumeDense drain_dense);
 
   // Returns the number of records in the batch, or nothing if the batch must go to the ring.
   std::optional<std::size_t> Absorb(std::string_view batch);
@@ -41,10 +41,10 @@ class AdaptiveCombiner {
  private:
   std::optional<std::size_t> AbsorbHashed(std::string_view batch);
   bool MakeRoom(std::size_t batch_bytes);
-  bool HasSlots(std::size_t batch_bytes) const;
-  bool IsWorthGrowing() const;
+  template <class Table>
+  bool TryForSlots(Table& table, Pages& slots, std::size_t batch_bytes);
+  bool IsWorthGrowing(std::size_t slot_count) const;
   std::optional<double> RemainingRecords() const;
-  bool TryGrowSlots(std::size_t slot_count);
   bool TryAddKeySpace();
   void ConsiderDense();
   void AbsorbDense(std::string_view batch);
@@ -64,6 +64,7 @@ class AdaptiveCombiner {
 
   CombineTable table_;
   Pages slots_;
+  Pages long_key_slots_;
   std::vector<Pages> key_spaces_;
   std::size_t used_key_spaces_ = 0;
 

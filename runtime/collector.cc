@@ -21,17 +21,24 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
     : job_(job),
       announce_(std::move(announce)),
       partitions_first_(job.plan.uses_table && job.plan.partitions > 1 &&
-                        job.ops.partition_needs_value),
+                        job.ops.partition_needs_value && job.ops.gathering == nullptr),
       ring_(job.plan.first_ring_bytes,
             job.session.options.like_hadoop ? 1 : job.session.options.spill_percent),
       builder_(job, slot),
       sorter_(job, builder_) {
   if (job.session.options.like_hadoop) soft_limit_.emplace(job.ops, job.session.options);
+  ConsumePacked drain = [this](std::string_view packed) { AddDrained(packed); };
+  FoldLayout layout{partitions_first_ ? kVariableBytes : job.ops.key_bytes, job.ops.value_bytes,
+                    job.ops.job, job.ops.fold};
+  if (job.ops.gathering != nullptr) {
+    layout = gatherer_.emplace(job, drain).layout();
+    drain = [this](std::string_view packed) {
+      ForEachBatch(packed, [&](std::span<const Record> batch) { gatherer_->PassOn(batch); });
+    };
+  }
   if (job.plan.uses_table) {
-    combiner_.emplace(
-        job, partitions_first_ ? kVariableBytes : job.ops.key_bytes, total_finder_,
-        [this](std::string_view packed) { AddDrained(packed); },
-        [this](DenseTable& table) { AddDense(table); });
+    combiner_.emplace(job, layout, total_finder_, drain,
+                      [this](DenseTable& table) { AddDense(table); });
   }
 }
 
@@ -42,6 +49,10 @@ void Collector::BeginSplit(std::uint64_t number) {
 
 std::size_t Collector::Add(std::string_view packed, Counters& counters) {
   if (combiner_ && !partitions_first_) {
+    if (gatherer_ && !gatherer_->HasRoomFor(packed.size())) {
+      combiner_->Drain();
+      gatherer_->Clear();
+    }
     if (const std::optional<std::size_t> records = combiner_->Absorb(packed)) {
       counters.map_output_bytes += packed.size() - *records * HeaderBytes(0, job_.ops.value_bytes);
       return *records;
@@ -49,7 +60,9 @@ std::size_t Collector::Add(std::string_view packed, Counters& counters) {
   }
   return ForEachBatch(packed, [&](std::span<const Record> batch) {
     counters.map_output_bytes += PayloadBytes(batch);
-    if (partitions_first_) {
+    if (gatherer_) {
+      gatherer_->PassOn(batch);
+    } else if (partitions_first_) {
       CombineWithPartitions(batch);
     } else if (job_.ops.extend_keys != nullptr) {
       rewritten_.Truncate(0);

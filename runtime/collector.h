@@ -13,6 +13,7 @@
 
 #include "adaptive_combiner.h"
 #include "counters.h"
+#include "gatherer.h"
 #include "hadoop/soft_limit.h"
 #include "job_state.h"
 #include "region_sorter.h"
@@ -76,6 +77,7 @@ class Collector {
   RunBuilder builder_;
   RegionSorter sorter_;
   TotalFinder total_finder_;
+  std::optional<Gatherer> gatherer_;
   std::optional<AdaptiveCombiner> combiner_;
   std::uint64_t order_ = 0;
   ByteBuffer rewritten_;

@@ -28,6 +28,8 @@ constexpr std::uint64_t kWantedRuns = 128;
 // A ring comes with as much again for sorting its entries.
 constexpr std::uint64_t kBytesPerRingByte = 2;
 
+constexpr std::uint64_t kMaxGatherBytes = 96 * kMiB;
+
 constexpr std::uint64_t kMinSplitBytes = 64 * kKiB;
 constexpr std::uint64_t kMaxSplitBytes = 16 * kMiB;
 constexpr std::uint64_t kSplitsPerWorker = 16;
@@ -95,7 +97,8 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   MapPlan plan;
   plan.input_bytes = input.bytes;
   plan.uses_table = options.combines_in_map && !options.like_hadoop && job.fold != nullptr &&
-                    job.value_bytes <= FoldLayout::kMaxValueBytes;
+                    job.value_bytes + (job.gathering != nullptr ? sizeof(GatheredNumber) : 0) <=
+                        FoldLayout::kMaxValueBytes;
   plan.partitions = cuts_ranges || job.map_only ? 1 : static_cast<std::uint32_t>(options.reducers);
   plan.isolates_tasks = options.isolate_tasks || options.max_attempts > 1;
   plan.seals_splits = plan.isolates_tasks || options.like_hadoop;
@@ -134,6 +137,11 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
 
   const std::uint64_t fixed_bytes = std::min(room, plan.workers * plan.worker_bytes);
   plan.table_bytes = (room - fixed_bytes) / plan.workers;
+  if (job.gathering != nullptr && plan.uses_table) {
+    plan.gather_bytes = std::min(plan.table_bytes / 2, kMaxGatherBytes);
+    if (input.is_exact) plan.gather_bytes = std::min(plan.gather_bytes, 4 * input.bytes);
+    plan.table_bytes -= plan.gather_bytes;
+  }
   plan.in_flight_bytes = std::min((room - fixed_bytes) / 4, plan.workers * 2 * kMaxSplitBytes);
   if (input.streams > 1 && plan.workers > 1) {
     plan.read_ahead_bytes = std::min((room - fixed_bytes) / 8, plan.workers * kReadAheadBytes);

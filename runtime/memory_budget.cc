@@ -17,7 +17,7 @@ constexpr std::uint64_t kProcessBytes = 12 * kMiB;
 std::shared_ptr<MemoryBudget> MemoryBudget::OfSize(std::uint64_t bytes) {
   if (bytes != 0) return std::make_shared<MemoryBudget>(bytes);
   static const auto shared =
-      std::make_shared<MemoryBudget>(std::max(AvailableMemoryBytes() / 2, kMinBytes));
+      std::make_shared<MemoryBudget>(std::max(AvailableMemoryBytes() / 2, kMinMemoryBytes));
   return shared;
 }
 

@@ -44,8 +44,6 @@ class Lease {
 // Counts memory; it allocates none. Any thread may use it, and it must outlive its leases.
 class MemoryBudget {
  public:
-  static constexpr std::uint64_t kMinBytes = 48 * kMiB;
-
   // Zero gives the budget that all jobs without one of their own share.
   static std::shared_ptr<MemoryBudget> OfSize(std::uint64_t bytes);
 

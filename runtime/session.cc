@@ -41,7 +41,7 @@ Options Checked(const Options& options) {
   if (options.sort_factor != 0) RequireWithin("the sort factor", options.sort_factor, 2, 1'000'000);
   RequireWithin("the number of reducers", options.reducers, 0, kMaxReducers);
   RequireWithin("the number of attempts", options.max_attempts, 1, 1000);
-  RequireSize("the memory budget", options.memory_bytes, MemoryBudget::kMinBytes, kHuge);
+  RequireSize("the memory budget", options.memory_bytes, kMinMemoryBytes, kHuge);
   RequireSize("the sort buffer", options.ring_bytes, 256, 2047 * kMiB);
   RequireSize("the split size", options.split_bytes, 1, kHuge);
   RequireSize("the run block size", options.run_block_bytes, 16, 256 * kKiB);

@@ -67,7 +67,7 @@ class RangeSource final : public SplitSource {
 class SpoolSource final : public SplitSource {
  public:
   SpoolSource(const UpstreamSpec& upstream, Session& session) : spool_(session, 0) {
-    upstream(std::make_shared<SpoolSink>(*this), session);
+    upstream(std::make_shared<SpoolSink>(spool_), session);
   }
 
   InputSize size() const override { return {spool_.total_bytes()}; }
@@ -83,16 +83,25 @@ class SpoolSource final : public SplitSource {
   }
 
  private:
-  class SpoolSink final : public Sink {
+  // Tasks store their own pieces, side by side, so that only tickets wait for their turn.
+  class SpoolSink final : public Sink, SinkCompressor {
    public:
-    explicit SpoolSink(SpoolSource& source) : source_(source) {}
+    explicit SpoolSink(Spool& spool) : spool_(spool) {}
 
     void Write(Part, std::string_view, std::string_view packed) override {
-      source_.spool_.Append("", packed);
+      spool_.Append("", spool_.Store(packed));
+    }
+
+    SinkCompressor* compressor() override { return this; }
+    void Compress(std::string_view packed, ByteBuffer& out) override {
+      out.SetEnd(Store(out.Reserve(sizeof(std::size_t)), spool_.Store(packed)));
+    }
+    void WriteCompressed(std::string_view ticket) override {
+      spool_.Append("", Load<std::size_t>(ticket.data()));
     }
 
    private:
-    SpoolSource& source_;
+    Spool& spool_;
   };
 
   class SpoolSplit final : public Split {

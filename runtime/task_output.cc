@@ -42,7 +42,7 @@ std::function<void(std::string_view, ByteBuffer&)> TaskOutput::NamedWriter() {
 void TaskOutput::Pass(std::string_view name, ByteBuffer& bytes) {
   bytes_ += bytes.size();
   if (!held_) return writer_.Write(turn_, name, bytes);
-  if (bytes.size() != 0) held_->Append(name, bytes.view());
+  if (bytes.size() != 0) held_->Append(name, held_->Store(bytes.view()));
   bytes.Truncate(0);
 }
 

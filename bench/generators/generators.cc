@@ -15,7 +15,8 @@ constexpr std::pair<std::string_view, GeneratorPtr (*)(uint64_t)> kKinds[] = {
     {"json-log", MakeJsonLog},     {"service-log", MakeServiceLog},
     {"traffic", MakeTraffic},      {"orders", MakeOrders},
     {"customers", MakeCustomers},  {"products", MakeProducts},
-    {"reviews", MakeReviews},
+    {"reviews", MakeReviews},      {"json-events", MakeJsonEvents},
+    {"logfmt-log", MakeLogfmtLog},
 };
 
 }  // namespace

@@ -6,6 +6,8 @@
 //   access-log    Apache's combined format, time ascending, clients Zipf over 2 million.
 //   nginx-log     The same, followed by $host, $request_time and $upstream_cache_status.
 //   json-log      The same requests as JSON lines.
+//   json-events   The same in many shapes: nested, in two orders, with optional keys and escapes.
+//   logfmt-log    The same as key=value pairs.
 //   service-log   Free text; three lines in five hold "finished OPERATION in N ms".
 //   traffic       Tab-separated id, phone, ip, host, up, down, status; 8 million uniform phones.
 //   orders        CSV that refers to the ids of the next two.

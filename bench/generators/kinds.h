@@ -12,6 +12,8 @@ GeneratorPtr MakeRandomLines(uint64_t seed);
 GeneratorPtr MakeAccessLog(uint64_t seed);
 GeneratorPtr MakeNginxLog(uint64_t seed);
 GeneratorPtr MakeJsonLog(uint64_t seed);
+GeneratorPtr MakeJsonEvents(uint64_t seed);
+GeneratorPtr MakeLogfmtLog(uint64_t seed);
 GeneratorPtr MakeServiceLog(uint64_t seed);
 GeneratorPtr MakeTraffic(uint64_t seed);
 GeneratorPtr MakeOrders(uint64_t seed);

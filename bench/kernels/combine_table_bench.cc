@@ -34,14 +34,18 @@ void CombineTable(benchmark::State& state, std::string_view kind, std::size_t ke
   std::vector<char> slots(slot_count * table.slot_bytes() + detail::kPaddingBytes);
   std::vector<char> key_space(records.packed().size() + kBatchBytes + detail::kPaddingBytes);
   table.MoveTo(slots.data(), slot_count);
-  table.AddKeySpace({key_space.data(), key_space.size() - detail::kPaddingBytes});
+  detail::LongKeyTable& long_keys = table.long_keys();
+  std::vector<char> long_key_slots(slot_count * detail::LongKeyTable::slot_bytes() +
+                                   detail::kPaddingBytes);
+  long_keys.MoveTo(long_key_slots.data(), slot_count);
+  long_keys.AddKeySpace({key_space.data(), key_space.size() - detail::kPaddingBytes});
 
   const auto absorb_all = [&] {
     for (const std::string_view batch : batches) table.Absorb(batch);
   };
   absorb_all();
   for ([[maybe_unused]] auto iteration : state) absorb_all();
-  state.counters["keys"] = static_cast<double>(table.size());
+  state.counters["keys"] = static_cast<double>(table.total_size());
   CountItems(state, records.entries().size());
 }
 BENCHMARK_CAPTURE(CombineTable, words, "zipf-words", detail::kVariableBytes);

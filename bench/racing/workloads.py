@@ -43,11 +43,16 @@ class Query(StrEnum):
     BY_CLIENT = auto()
     TSV_BY_PHONE = auto()
     JSON_BY_PATH = auto()
+    EVENTS_BY_PATH = auto()
+    LOGFMT_BY_PATH = auto()
     CSV_BY_PRODUCT = auto()
     NGINX_BY_HOST = auto()
     REGEX_BY_OPERATION = auto()
     PERCENTILES = auto()
+    ONE_GROUP_PERCENTILES = auto()
     DISTINCT = auto()
+    FIRST_AND_LAST = auto()
+    TOP_CUSTOMERS = auto()
     FILTER = auto()
     JOIN_CUSTOMERS = auto()
     JOIN_PRODUCTS = auto()
@@ -94,13 +99,18 @@ WORKLOADS = (
     Workload("agg-client", Query.BY_CLIENT, [_LOG]),
     Workload("agg-tsv", Query.TSV_BY_PHONE, [Generated("traffic")]),
     Workload("agg-json", Query.JSON_BY_PATH, [Generated("json-log")]),
+    Workload("agg-json-mixed", Query.EVENTS_BY_PATH, [Generated("json-events")]),
+    Workload("agg-logfmt", Query.LOGFMT_BY_PATH, [Generated("logfmt-log")]),
     Workload("agg-gzip", Query.BY_STATUS, [Gzipped(_LOG)], 1 / 1.15, against_inflating=True),
     Workload("agg-200-gzips", Query.BY_STATUS, [Gzipped(_LOG, file_count=200)]),
     Workload("agg-quoted-csv", Query.CSV_BY_PRODUCT, [Generated("reviews")]),
     Workload("agg-nginx", Query.NGINX_BY_HOST, [Generated("nginx-log")]),
     Workload("agg-regex", Query.REGEX_BY_OPERATION, [Generated("service-log")]),
     Workload("percentiles", Query.PERCENTILES, [_LOG]),
+    Workload("percentiles-one-group", Query.ONE_GROUP_PERCENTILES, [_ORDERS]),
     Workload("distinct", Query.DISTINCT, [_LOG]),
+    Workload("first-last", Query.FIRST_AND_LAST, [_ORDERS]),
+    Workload("top", Query.TOP_CUSTOMERS, [_ORDERS]),
     Workload("filter", Query.FILTER, [_LOG]),
     Workload("join-large", Query.JOIN_CUSTOMERS, [_ORDERS, _CUSTOMERS]),
     Workload("join-small", Query.JOIN_PRODUCTS, [_ORDERS, Generated("products", 4 * MIB)]),

@@ -25,7 +25,7 @@ Rows Batch::rows(std::uint64_t file_number, std::uint64_t offset) {
 }
 
 char* Batch::Allocate(std::size_t bytes) {
-  return static_cast<char*>(space_.allocate(bytes + sizeof(std::uint64_t), 1));
+  return static_cast<char*>(space_.allocate(bytes + detail::kPaddingBytes, 1));
 }
 
 std::string_view Batch::Store(std::string_view bytes) {

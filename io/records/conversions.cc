@@ -30,7 +30,10 @@ Stage ReadNumbers(std::string name, TextField from, NumberField to) {
     const std::string_view* const texts = batch[from];
     Decimal* const numbers = batch[to];
     for (const std::size_t row : batch.live()) {
-      if (ParseShortNumber(texts[row], numbers[row])) continue;
+      if (ParseShortNumber(texts[row], numbers[row]) ||
+          ParsePlainNumber(texts[row], numbers[row])) {
+        continue;
+      }
       const std::optional<Decimal> number =
           IsNull(Trimmed(texts[row])) ? Decimal() : Decimal::Parse(texts[row]);
       if (!number) batch.Reject(row, NumberComplaint(name, texts[row]));

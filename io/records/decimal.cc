@@ -31,6 +31,33 @@ constexpr auto kPowers = [] {
 // A key's first byte is this, plus or minus the length of the whole part.
 constexpr int kKeyZero = 0x80;
 
+// An ordinal is like a floating-point number of 17 + 19 digits. Its first word also counts the
+// decades above the least exponent, with which the last digit is the 99th decimal place.
+constexpr int kFirstWordDigits = 17;
+constexpr int kSecondWordDigits = 19;
+constexpr int kLeastExponent = kFirstWordDigits + kSecondWordDigits - Decimal::kMaxScale;
+constexpr auto kLeastFirstWord = static_cast<std::uint64_t>(kPowers[kFirstWordDigits - 1]);
+constexpr std::uint64_t kDecade = 9 * kLeastFirstWord;
+
+int BitWidth(std::uint64_t number) {
+  return std::numeric_limits<std::uint64_t>::digits - __builtin_clzll(number | 1);
+}
+int BitWidth(Unsigned128 number) {
+  const auto high = static_cast<std::uint64_t>(number >> 64);
+  return high != 0 ? 64 + BitWidth(high) : BitWidth(static_cast<std::uint64_t>(number));
+}
+
+template <class Unsigned>
+Unsigned PowerOfTen(int exponent) {
+  return static_cast<Unsigned>(kPowers[static_cast<std::size_t>(exponent)]);
+}
+
+template <class Unsigned>
+int DigitCount(Unsigned number) {
+  const int fewest = BitWidth(number) * 1233 >> 12;  // Times log 2.
+  return fewest + (number >= PowerOfTen<Unsigned>(fewest) ? 1 : 0);
+}
+
 struct Spelling {
   bool is_negative = false;
   std::string_view whole, fraction;
@@ -112,9 +139,12 @@ Decimal Decimal::Trimmed() const {
   return Decimal(Packed(trimmed, places));
 }
 
-std::optional<Decimal::Wide> Decimal::UnitsAt(int larger_scale) const {
+inline std::optional<Decimal::Wide> Decimal::UnitsAt(int larger_scale) const {
   const auto steps = static_cast<std::size_t>(larger_scale - scale());
   if (steps == 0 || units() == 0) return units();
+  if (steps <= 16 && units() == static_cast<std::int64_t>(units())) {
+    return Wide{static_cast<std::int64_t>(units())} * static_cast<std::int64_t>(kPowers[steps]);
+  }
   Magnitude product = 0;
   if (steps >= kPowers.size() || __builtin_mul_overflow(magnitude(), kPowers[steps], &product) ||
       product > kMaxUnits) {
@@ -219,6 +249,48 @@ void Decimal::AppendKey(ByteBuffer& out, bool descending) const {
     std::transform(begin, to, begin, [](char byte) { return static_cast<char>(~byte); });
   }
   out.SetEnd(to);
+}
+
+Decimal::Ordinal Decimal::ordinal() const {
+  const auto decades = [](int exponent) {
+    return kDecade * static_cast<std::uint64_t>(exponent - kLeastExponent);
+  };
+  // Most numbers need only one word, and no branch on their sign or on being zero or null.
+  if (is_small() && static_cast<std::int8_t>(scale()) < -kLeastExponent) [[likely]] {
+    const std::int64_t sign = low_ >> 63;
+    const auto digits = static_cast<std::uint64_t>((low_ >> 8 ^ sign) - sign);
+    const int count = DigitCount(digits);
+    const std::uint64_t first =
+        decades(count - scale()) + digits * PowerOfTen<std::uint64_t>(kFirstWordDigits - count);
+    return {(static_cast<std::int64_t>(first & -std::uint64_t{digits != 0}) ^ sign) - sign, 0};
+  }
+  if (units() == 0) return {0, 0};
+  const int exponent = std::max(DigitCount(magnitude()) - scale(), kLeastExponent);
+  const Magnitude digits =
+      magnitude() *
+      PowerOfTen<Magnitude>(kFirstWordDigits + kSecondWordDigits - exponent - scale());
+  const Magnitude first = digits / kPowers[kSecondWordDigits];
+  const Magnitude words =
+      (decades(exponent) + first) << 64 | (digits - first * kPowers[kSecondWordDigits]);
+  const Magnitude bits = is_negative() ? -words : words;
+  return {static_cast<std::int64_t>(bits >> 64), static_cast<std::uint64_t>(bits)};
+}
+
+Decimal Decimal::FromOrdinal(Ordinal ordinal) {
+  const Magnitude bits = static_cast<Magnitude>(ordinal.first) << 64 | ordinal.second;
+  const Magnitude words = ordinal.first < 0 ? -bits : bits;
+  auto first = static_cast<std::uint64_t>(words >> 64);
+  const std::uint64_t decades = (std::max(first, kLeastFirstWord) - kLeastFirstWord) / kDecade;
+  first -= decades * kDecade;
+  const auto make = [&](auto digits, int scale) {
+    for (; scale > 0 && digits % 10 == 0; --scale) digits /= 10;
+    const auto units = static_cast<Wide>(digits * PowerOfTen<Magnitude>(std::max(-scale, 0)));
+    return Decimal(Packed(ordinal.first < 0 ? -units : units, std::max(scale, 0)));
+  };
+  const int scale = kFirstWordDigits - kLeastExponent - static_cast<int>(decades);
+  if (ordinal.second == 0) return make(first, scale);
+  return make(first * kPowers[kSecondWordDigits] + static_cast<std::uint64_t>(words),
+              scale + kSecondWordDigits);
 }
 
 Decimal Decimal::TakeKey(std::string_view& key) {

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include <fmt/core.h>
-#include <spillway/detail/encoding.h>
+#include <spillway/detail/append_encoded.h>
 #include <spillway/error.h>
 
 #include "printable.h"
@@ -22,9 +22,7 @@ Ledger::Ledger(SinkPtr rejects, const std::string& temp_dir)
 
 void Ledger::AppendReject(ByteBuffer& entries, std::uint64_t line_in_block, std::string_view reason,
                           std::string_view text) {
-  const Entry entry(line_in_block, reason, text);
-  entries.SetEnd(
-      detail::Encode<kEntryForm>(entries.Reserve(detail::EncodedBytes<kEntryForm>(entry)), entry));
+  detail::AppendEncoded<kEntryForm>(entries, Entry(line_in_block, reason, text));
 }
 
 void Ledger::AddRejects(BlockId block, std::size_t sequence, std::string_view entries) {
@@ -32,7 +30,8 @@ void Ledger::AddRejects(BlockId block, std::size_t sequence, std::string_view en
                                 : Piece{std::string(entries)};
   const std::scoped_lock lock(mutex_);
   pieces_[{block, sequence}] = std::move(piece);
-  if (!keeps_rejects() && pieces_.size() > kShownRejects) pieces_.erase(std::prev(pieces_.end()));
+  if (!keeps_rejects() && pieces_.size() > RecordCounts::kShownRejects)
+    pieces_.erase(std::prev(pieces_.end()));
 }
 
 void Ledger::AddFatal(BlockId block, std::uint64_t line_in_block, std::string reason) {
@@ -44,8 +43,7 @@ void Ledger::AddBlock(const RecordFile& file, std::uint64_t offset, std::uint64_
                       const RecordCounts& counts) {
   const std::scoped_lock lock(mutex_);
   if (counts.rejected != 0) files_.try_emplace(file.number, File{file.name, file.header_lines});
-  blocks_[{file.number, offset}] = {line_ends, counts.used, counts.filtered, counts.blank,
-                                    counts.rejected};
+  blocks_[{file.number, offset}] = {line_ends, counts};
 }
 
 std::string Ledger::Describe(BlockId block, std::uint64_t line_in_block,
@@ -62,10 +60,7 @@ RecordCounts Ledger::Close() {
   for (auto& [block, tally] : blocks_) {
     if (std::exchange(file_number, block.file_number) != block.file_number) lines = 0;
     tally.first_line = std::exchange(lines, lines + tally.line_ends);
-    total.used += tally.used;
-    total.filtered += tally.filtered;
-    total.blank += tally.blank;
-    total.rejected += tally.rejected;
+    total.Add(tally.counts);
   }
   if (fatal_) {
     throw Error(ErrorCode::kBadInput,
@@ -84,7 +79,7 @@ RecordCounts Ledger::Close() {
       rest = entry.rest();
       const auto& [line_in_block, reason, text] = *entry;
       const std::string description = Describe(place.first, line_in_block, reason);
-      if (total.first_rejects.size() < kShownRejects) total.first_rejects.push_back(description);
+      total.Add({.first_rejects = {description}});
       written += fmt::format("{}\t{}\n", description, text);
     }
     if (keeps_rejects()) rejects_->Write({}, "", written);
@@ -93,3 +88,13 @@ RecordCounts Ledger::Close() {
 }
 
 }  // namespace spillway::records
+
+void spillway::RecordCounts::Add(const RecordCounts& more) {
+  used += more.used;
+  filtered += more.filtered;
+  blank += more.blank;
+  rejected += more.rejected;
+  for (const std::string& reject : more.first_rejects) {
+    if (first_rejects.size() < kShownRejects) first_rejects.push_back(reject);
+  }
+}

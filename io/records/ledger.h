@@ -22,8 +22,6 @@ namespace spillway::records {
 // thread may use this.
 class Ledger {
  public:
-  static constexpr std::size_t kShownRejects = 5;
-
   struct BlockId {
     std::uint64_t file_number, offset;
     auto operator<=>(const BlockId&) const = default;
@@ -32,7 +30,7 @@ class Ledger {
   // `rejects` may be null.
   Ledger(SinkPtr rejects, const std::string& temp_dir);
 
-  // If not, only the first kShownRejects of a block are needed, and not their text.
+  // If not, only the first few of a block are needed, and not their text.
   bool keeps_rejects() const { return rejects_ != nullptr; }
 
   static void AppendReject(ByteBuffer& entries, std::uint64_t line_in_block,
@@ -48,7 +46,8 @@ class Ledger {
 
  private:
   struct Tally {
-    std::uint64_t line_ends, used, filtered, blank, rejected;
+    std::uint64_t line_ends;
+    RecordCounts counts;
     std::uint64_t first_line = 0;
   };
   struct File {

@@ -139,7 +139,7 @@ void Scanner::NoteRejections(BlockState& state) {
   std::ranges::sort(batch_.rejections(), {}, &Batch::Rejection::row);
   for (const Batch::Rejection& rejection : batch_.rejections()) {
     const bool is_listed =
-        state.counts.rejected++ < Ledger::kShownRejects || ledger_.keeps_rejects();
+        state.counts.rejected++ < RecordCounts::kShownRejects || ledger_.keeps_rejects();
     if (!is_listed && !rejection.is_fatal) continue;
     const std::size_t start = batch_.starts[rejection.row];
     state.counted_lines += std::count(batch_.text + std::exchange(state.counted_bytes, start),

@@ -46,7 +46,7 @@ AggPlan::Column AggPlan::Plan(RecordReader& reader, const Aggregate& aggregate) 
   const std::string& field = aggregate.field;
   if (NeedsSeries(aggregate)) {
     Series& series = SeriesFor(reader, aggregate);
-    column.total = series.count;
+    column.total = series.total;
     if (column.is_result()) {
       series.results.emplace_back(aggregate.percent_millionths, column.result = result_count_++);
     }
@@ -73,13 +73,15 @@ Series& AggPlan::SeriesFor(RecordReader& reader, const Aggregate& aggregate) {
   Series& series = series_.emplace_back(Series{aggregate.function, aggregate.field});
   if (aggregate.function == Function::kPercentile) {
     series.number = reader.Number(aggregate.field);
-  } else {
-    series.text = reader.Text(aggregate.field);
+    series.total = totals_.Add(Totals::Kind::kCount, series.number);
+    return series;
   }
-  if (aggregate.function < Function::kFirst) {
-    series.count = totals_.Add(Totals::Kind::kCount, Totals::NoRecord());
-  } else if (reader.has_time()) {
-    time_ = reader.Time();
+  series.text = reader.Text(aggregate.field);
+  if (aggregate.function == Function::kDistinct) {
+    series.total = totals_.Add(Totals::Kind::kCount, Totals::NoRecord());
+  } else {
+    series.total = totals_.Add(Totals::Kind::kPick, Totals::EachRecord());
+    if (reader.has_time()) time_ = reader.Time();
   }
   return series;
 }

@@ -38,13 +38,13 @@ struct Aggregate {
   std::string column_name() const;
 };
 
-// A field whose values go into the key, because an aggregate needs them in order.
+// A field of which an aggregate needs more than a number.
 struct Series {
   Function function;
   std::string field;
   TextField text = {};
   NumberField number = {};
-  Totals::Id count = {};  // Of the values for percentiles, or of the distinct ones.
+  Totals::Id total = {};  // The count of the values or of the distinct ones, or the pick.
   // Each wanted percentile in millionths, or one zero, and which of a group's results it is.
   std::vector<std::pair<std::int64_t, std::size_t>> results = {};
 };

@@ -1,155 +1,195 @@
-// Percentiles, distinct counts, first and last take two jobs, so that one giant group is still
-// shared among all cores.
+// Percentiles, distinct counts, first and last need more than a group's totals. Their keys are the
+// group, a byte that numbers a series, and an item of it. Series 0 has the totals, and no item.
 //
-// The first puts each value in the key, after the group and a byte that numbers its series, and
-// counts repeats. Series 0 has the group's plain totals. The second job's mappers each sum up a
-// sorted piece of that, which leaves its reducer little to do.
+//   Percentiles  The combine table gathers the values. An item is a stretch of them (ranks.h).
+//   Distinct     An item is a value. A job in between counts sorted pieces of them, so that one
+//                giant group is still shared among all cores.
+//   First, last  The totals hold the start of the text. An item numbers a further piece of it.
+#include <algorithm>
+#include <array>
 #include <limits>
 #include <vector>
 
 #include <spillway/text.h>
 
 #include "groups.h"
+#include "ranks.h"
 
 namespace spillway::jobs {
 namespace {
 
-// A stretch is a number of values, and then each value's key and count. A reducer opens only those
-// that hold a wanted rank.
-constexpr std::size_t kStretchBytes = 4096;
-// A record's time, file and offset.
-using Place = std::tuple<Instant, std::uint32_t, std::uint64_t>;
+// The reducer holds a stretch of each list, so this bounds the share of a group that it holds.
+constexpr std::size_t kStretchesPerTable = 4096;
+
+const Series& SeriesOf(const AggPlan& plan, char number) {
+  return plan.series()[static_cast<std::uint8_t>(number) - 1];
+}
+
+// The series whose values go along with the totals, which saves a record. Zero if there is none.
+char FirstPercentiles(const AggPlan& plan) {
+  const auto found = std::ranges::find(plan.series(), Function::kPercentile, &Series::function);
+  return static_cast<char>(found != plan.series().end() ? found - plan.series().begin() + 1 : 0);
+}
 
 class ValueMapper {
  public:
-  explicit ValueMapper(const AggPlan& plan) : plan_(plan) {
-    for (const Series& series : plan.series()) {
-      std::string& totals = one_value_.emplace_back(plan.totals().empty());
-      if (series.function == Function::kPercentile)
-        plan.totals().SetCount(series.count, totals.data(), 1);
-    }
-  }
+  explicit ValueMapper(const AggPlan& plan)
+      : plan_(plan),
+        first_percentiles_(FirstPercentiles(plan)),
+        no_value_(plan.totals().empty() +
+                  std::string(first_percentiles_ != 0 ? sizeof(GatheredNumber) : 0, '\0')) {}
 
   void operator()(const Rows& rows, BytesEmitter& emit) const {
-    const Totals& totals = plan_.totals();
-    if (rows.size() == 0) return emit(std::string(1, '\0'), totals.empty());
-    thread_local ByteBuffer values, scratch;
-    ByteBuffer& key = scratch;
-    char* value = values.Reserve(rows.size() * totals.bytes());
-    totals.Write(rows, value);
-    for (std::size_t index = 0; index < rows.size(); ++index, value += totals.bytes()) {
-      const Row row = rows[index];
-      key.Truncate(0);
-      plan_.key().Append(row, key);
-      const std::size_t group_bytes = key.size();
-      bool has_emitted = false;
-      for (std::size_t series = 0; series < one_value_.size();
-           ++series, key.Truncate(group_bytes)) {
-        key.Append(static_cast<char>(series + 1));
-        if (!AppendValue(plan_.series()[series], row, key)) continue;
-        emit(key.view(), one_value_[series]);
-        has_emitted = true;
+    if (rows.size() == 0) return emit(std::string(1, '\0'), no_value_);
+    thread_local ByteBuffer value_space;
+    char* const values = value_space.Reserve(rows.size() * no_value_.size());
+    plan_.totals().Write(rows, values, no_value_.size());
+    char number = 0;
+    for (const Series& series : plan_.series()) {
+      ++number;
+      if (series.function == Function::kPercentile) {
+        EmitNumbers(rows, series, number, values, emit);
+      } else if (series.function == Function::kDistinct) {
+        EmitTexts(rows, series, number, emit);
+      } else {
+        EmitPieces(rows, series, number, values, emit);
       }
-      if (has_emitted && !totals.reads_records()) continue;
-      key.Append('\0');
-      emit(key.view(), {value, totals.bytes()});
     }
+    if (plan_.totals().reads_records()) EmitAll(rows, 0, values, emit);
   }
 
  private:
-  // Returns false if the series skips the record.
-  bool AppendValue(const Series& series, Row row, ByteBuffer& key) const {
-    if (series.function == Function::kPercentile) {
-      row[series.number].AppendKey(key);
-      return !row[series.number].is_null();
+  void EmitAll(const Rows& rows, char number, const char* values, BytesEmitter& emit) const {
+    const auto keys = plan_.key().OfAll(rows, [=](Row, ByteBuffer& key) { key.Append(number); });
+    const std::size_t bytes = no_value_.size();
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      emit.Padded(keys[row], {values + row * bytes, bytes});
     }
-    if (series.function != Function::kDistinct) {
+  }
+
+  ByteBuffer& KeyBeforeItem(Row row, char number) const {
+    thread_local ByteBuffer key;
+    key.Truncate(0);
+    plan_.key().Append(row, key);
+    key.Append(number);
+    return key;
+  }
+
+  void EmitNumbers(const Rows& rows, const Series& series, char number, char* values,
+                   BytesEmitter& emit) const {
+    const bool has_own_records = number != first_percentiles_;
+    if (thread_local ByteBuffer own; has_own_records) {
+      own.Truncate(0);
+      for (std::size_t row = 0; row < rows.size(); ++row) own.Append(no_value_);
+      values = own.data();
+    }
+    const std::size_t bytes = no_value_.size();
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const Decimal value = rows[row][series.number];
+      const Decimal::Ordinal ordinal = value.ordinal();
+      const bool is_gathered = !value.is_null() && ordinal.second == 0;
+      TotalsShape::Set(values + (row + 1) * bytes - sizeof(GatheredNumber),
+                       GatheredNumber{is_gathered, ordinal.first});
+      if (ordinal.second == 0) continue;
+      ByteBuffer& key = KeyBeforeItem(rows[row], number);
+      AppendStretch(key, ordinal);
+      std::string once = no_value_;
+      plan_.totals().SetCount(series.total, once.data(), 1);
+      emit(key.view(), once);
+    }
+    if (has_own_records) EmitAll(rows, number, values, emit);
+  }
+
+  // A null stands for its group, which might otherwise have no record.
+  void EmitTexts(const Rows& rows, const Series& series, char number, BytesEmitter& emit) const {
+    const auto keys = plan_.key().OfAll(rows, [&](Row row, ByteBuffer& key) {
+      const std::string_view text = row[series.text];
+      key.Append(text.empty() ? '\0' : number);
+      AppendPadded(key, text);
+    });
+    for (const std::string_view key : keys) emit.Padded(key, no_value_);
+  }
+
+  // The record that wins the first piece also wins each other piece that it has.
+  void EmitPieces(const Rows& rows, const Series& series, char number, char* values,
+                  BytesEmitter& emit) const {
+    const Totals& totals = plan_.totals();
+    const bool is_last = series.function == Function::kLast;
+    for (std::size_t index = 0; index < rows.size(); ++index, values += no_value_.size()) {
+      const Row row = rows[index];
       // A record without a time is neither first nor last, unless all are so.
-      const bool is_last = series.function == Function::kLast;
       Instant time = plan_.time() ? row[*plan_.time()] : 0;
       if (time == kNoTime && !is_last) time = std::numeric_limits<Instant>::max();
-      AppendKeyField(key, Place(time, row.file_number(), row.offset()), is_last);
+      const Pick::Merit merit = Pick::MeritOf(time, row, is_last);
+      std::string_view text = row[series.text];
+      Pick::Take(text, merit, totals.PickIn(series.total, values));
+      for (std::uint32_t piece = 0; !text.empty(); ++piece) {
+        ByteBuffer& key = KeyBeforeItem(row, number);
+        AppendKeyField(key, piece);
+        thread_local std::string value;
+        value = no_value_;
+        Pick::Take(text, merit, totals.PickIn(series.total, value.data()));
+        emit(key.view(), value);
+      }
     }
-    key.Append(row[series.text]);
-    return series.function != Function::kDistinct || !row[series.text].empty();
   }
 
   const AggPlan& plan_;
-  std::vector<std::string> one_value_;  // The totals of one value of each series.
+  char first_percentiles_;
+  std::string no_value_;
 };
 
-// Emits a group's totals under series 0, and under each other series its stretches or its best.
-class PieceMapper {
+// A stretch's value is totals that count how often it occurs.
+Gathering StretchGathering(const AggPlan& plan) {
+  const char first_percentiles = FirstPercentiles(plan);
+  if (first_percentiles == 0) return nullptr;
+  return [&plan, first_percentiles](const Gathered& gathered, const EmitGathered& emit) {
+    thread_local std::string key, value;
+    key = gathered.key;
+    value = plan.totals().empty();
+    if (key.back() == 0) {
+      emit(key, gathered.value);
+      key.back() = first_percentiles;
+    }
+    const Totals::Id count = SeriesOf(plan, key.back()).total;
+    const auto emit_stretch = [&](std::string_view stretch, std::int64_t times) {
+      plan.totals().SetCount(count, value.data(), times);
+      emit(key.erase(gathered.key.size()).append(stretch), value);
+    };
+    CutStretches(gathered.numbers, gathered.all_numbers / kStretchesPerTable + 1,
+                 std::ref(emit_stretch));
+  };
+}
+
+// Counts the distinct values in a sorted piece into their group's totals.
+class DistinctCounter {
  public:
-  explicit PieceMapper(const AggPlan& plan) : plan_(plan), fold_(plan.totals().shape()) {}
+  explicit DistinctCounter(const AggPlan& plan) : plan_(plan) {}
 
   void operator()(const KeyAndValue& record, BytesEmitter& emit) {
-    auto [key, value] = record;
-    if (totals_.empty() || !key.starts_with(std::string_view(key_).substr(0, key_.size() - 1))) {
+    const auto [key, value] = record;
+    if (totals_.empty() || !key.starts_with(group_)) {
       Cleanup(emit);
-      key_.assign(key.substr(0, plan_.key().Length(key))).push_back('\0');
+      group_ = key.substr(0, plan_.key().Length(key));
       totals_ = plan_.totals().empty();
     }
-    const char number = key[key_.size() - 1];
-    const bool begins_series = number != key_.back();
-    if (begins_series || stretch_.size() >= kStretchBytes) EndStretch(emit);
-    key_.back() = number;
-    key.remove_prefix(key_.size());
-    fold_(totals_.data(), value.data());
-    if (number != 0)
-      Add(plan_.series()[static_cast<std::uint8_t>(number) - 1], key, value, begins_series, emit);
+    const Totals& totals = plan_.totals();
+    const char number = key[group_.size()];
+    if (number == 0) return totals.shape()(totals_.data(), value.data());
+    const Series& series = SeriesOf(plan_, number);
+    if (series.function != Function::kDistinct) return emit(key, value);
+    totals.SetCount(series.total, totals_.data(), totals.Count(series.total, totals_.data()) + 1);
   }
 
   void Cleanup(BytesEmitter& emit) {
-    if (totals_.empty()) return;
-    EndStretch(emit);
-    key_.back() = '\0';
-    emit(key_, totals_);
+    if (!totals_.empty()) emit(group_.append(1, '\0'), totals_);
   }
 
  private:
-  void Add(const Series& series, std::string_view item, std::string_view value, bool is_first,
-           BytesEmitter& emit) {
-    const Totals& totals = plan_.totals();
-    if (series.function == Function::kDistinct) {
-      totals.SetCount(series.count, totals_.data(), totals.Count(series.count, totals_.data()) + 1);
-    } else if (series.function == Function::kPercentile) {
-      const std::int64_t count = totals.Count(series.count, value.data());
-      if (stretch_.empty()) stretch_.resize(sizeof count);
-      TotalsShape::Set(stretch_.data(), TotalsShape::Get<std::int64_t>(stretch_.data()) + count);
-      stretch_.append(item).append(reinterpret_cast<const char*>(&count), sizeof count);
-    } else if (is_first) {
-      KeyFields fields(item);
-      fields.Take<Place>();
-      emit(key_, fields.rest());
-    }
-  }
-
-  void EndStretch(BytesEmitter& emit) {
-    if (!stretch_.empty()) emit(key_, stretch_);
-    stretch_.clear();
-  }
-
   const AggPlan& plan_;
-  TotalsShape fold_;
-  std::string key_;  // The group, and the number of the series.
+  std::string group_;
   std::string totals_;
-  std::string stretch_;
 };
-
-std::int64_t TakeCount(std::string_view& stretch) {
-  const auto count = TotalsShape::Get<std::int64_t>(stretch.data());
-  stretch.remove_prefix(sizeof count);
-  return count;
-}
-
-// `rank` counts from 1.
-Decimal ValueAt(std::string_view stretch, std::int64_t rank) {
-  for (;;) {
-    const Decimal value = Decimal::TakeKey(stretch);
-    if ((rank -= TakeCount(stretch)) <= 0) return value;
-  }
-}
 
 std::int64_t NearestRank(std::int64_t percent_millionths, std::int64_t count) {
   constexpr std::int64_t kWhole = 100'000'000;
@@ -158,59 +198,97 @@ std::int64_t NearestRank(std::int64_t percent_millionths, std::int64_t count) {
   return std::max<std::int64_t>(rank, 1);
 }
 
-std::string_view GroupOf(std::string_view key) { return key.substr(0, key.size() - 1); }
-
-void FinishGroup(const AggPlan& plan, std::string_view key,
-                 Values<std::string_view, std::string_view>& values, BytesEmitter& emit) {
-  thread_local ByteBuffer finished;
-  thread_local std::vector<std::string> results;
-  finished.Truncate(0);
-  finished.Append(plan.totals().empty());
-  results.assign(plan.result_count(), {});
-
-  std::size_t number = 0;
-  std::size_t found = 0;    // Of the current series' results.
-  std::int64_t passed = 0;  // Of its values.
-  for (std::string_view value : values) {
-    const std::size_t next_number = static_cast<std::uint8_t>(values.key().back());
-    if (std::exchange(number, next_number) != next_number) passed = found = 0;
-    if (number == 0) {
-      plan.totals().shape()(finished.data(), value.data());
-      continue;
-    }
-    const Series& series = plan.series()[number - 1];
-    const bool is_percentile = series.function == Function::kPercentile;
-    const std::int64_t before =
-        std::exchange(passed, passed + (is_percentile ? TakeCount(value) : 0));
-    for (; found < series.results.size(); ++found) {
-      const auto [percent, result] = series.results[found];
-      if (!is_percentile) {
-        results[result] = value;
-        continue;
+// Turns the records of a group into a finished one. Each thread reuses its own.
+class GroupFinisher {
+ public:
+  std::string_view Finish(const AggPlan& plan, std::size_t group_bytes,
+                          Values<std::string_view, std::string_view>& values) {
+    const Totals& totals = plan.totals();
+    finished_.Truncate(0);
+    finished_.Append(totals.empty());
+    results_.resize(plan.result_count());
+    auto value = values.begin();
+    // Visits the next records, as long as they are of this series.
+    const auto read = [&](char number, const auto& visit) {
+      for (; value != values.end(); ++value) {
+        const std::string_view key = values.key();
+        if (key[group_bytes] != number) break;
+        visit(key.substr(group_bytes + 1), (*value).data());
       }
-      const std::int64_t rank =
-          NearestRank(percent, plan.totals().Count(series.count, finished.data()));
-      if (rank > passed) break;
-      results[result] = ToText(ValueAt(value, rank - before));
+    };
+    char number = 0;
+    read(number,
+         [&](std::string_view, const char* more) { totals.shape()(finished_.data(), more); });
+    for (const Series& series : plan.series()) {
+      ++number;
+      if (series.function == Function::kPercentile) {
+        BeginRanks(series, totals.Count(series.total, finished_.data()));
+        read(number, [&](std::string_view stretch, const char* more) {
+          // A key whose values were all null has no stretch.
+          if (!stretch.empty()) finder_.Add(stretch, totals.Count(series.total, more));
+        });
+        EndRanks(series);
+      } else if (series.function != Function::kDistinct) {
+        const char* const best = totals.PickIn(series.total, finished_.data());
+        text_ = Pick::Text(best);
+        read(number, [&](std::string_view, const char* more) {
+          const char* const piece = totals.PickIn(series.total, more);
+          if (Pick::MeritAt(piece) == Pick::MeritAt(best)) text_ += Pick::Text(piece);
+        });
+        for (const auto& [percent, result] : series.results) results_[result] = text_;
+      }
+    }
+    for (const std::string& result : results_) PackCell(finished_, result);
+    return finished_.view();
+  }
+
+ private:
+  void BeginRanks(const Series& series, std::int64_t count) {
+    ranks_.clear();
+    for (const auto& [percent, result] : series.results) {
+      results_[result].clear();
+      if (count != 0) ranks_.push_back(NearestRank(percent, count));
+    }
+    finder_.Begin(ranks_);
+  }
+
+  void EndRanks(const Series& series) {
+    auto wanted = series.results.begin();
+    for (const Decimal found : finder_.Finish()) {
+      digits_.Truncate(0);
+      found.AppendText(digits_);
+      results_[wanted++->second] = digits_.view();
     }
   }
-  for (const std::string& result : results) PackCell(finished, result);
-  emit(GroupOf(key), finished.view());
-}
+
+  ByteBuffer finished_, digits_;
+  std::vector<std::string> results_;
+  std::string text_;
+  std::vector<std::int64_t> ranks_;
+  RankFinder finder_;
+};
 
 }  // namespace
 
 Groups SeriesGroups(const AggPlan& plan, RecordReader& reader) {
-  const auto count_values = Map<std::string_view, std::string_view>(ValueMapper(plan))
-                                .CombineBytes(plan.totals().bytes(), plan.totals().shape())
-                                .PartitionBy(OnePartition());
-  const auto finish = [&plan](std::string_view key, auto& values, BytesEmitter& emit) {
-    FinishGroup(plan, key, values, emit);
+  const auto combined =
+      Map<std::string_view, std::string_view>(ValueMapper(plan))
+          .CombineBytes(plan.totals().bytes(), plan.totals().shape(), StretchGathering(plan));
+  const auto group_of = [&plan](std::string_view key) {
+    return key.substr(0, plan.key().Length(key));
   };
-  return {Map<std::string_view, std::string_view>(PieceMapper(plan))
-              .GroupBy([](std::string_view key) { return GroupOf(key); })
+  const auto finish = [&plan, group_of](std::string_view key, auto& values, BytesEmitter& emit) {
+    thread_local GroupFinisher finisher;
+    const std::string_view group = group_of(key);
+    emit(group, finisher.Finish(plan, group.size(), values));
+  };
+  if (std::ranges::count(plan.series(), Function::kDistinct, &Series::function) == 0) {
+    return {combined.GroupBy(group_of).Reduce(finish), BatchesFor(plan, reader)};
+  }
+  return {Map<std::string_view, std::string_view>(DistinctCounter(plan))
+              .GroupBy(group_of)
               .Reduce(finish),
-          OutputOf(count_values, BatchesFor(plan, reader))};
+          OutputOf(combined.PartitionBy(OnePartition()), BatchesFor(plan, reader))};
 }
 
 }  // namespace spillway::jobs

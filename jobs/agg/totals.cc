@@ -20,7 +20,8 @@ Totals::Id Totals::Add(Kind kind, Source source) {
   sources.push_back(source);
   reads_records_ |= !std::holds_alternative<NoRecord>(source);
 
-  shape_ = {sources_[0].size(), sources_[1].size(), sources_[2].size(), sources_[3].size()};
+  shape_ = {sources_[0].size(), sources_[1].size(), sources_[2].size(), sources_[3].size(),
+            sources_[4].size()};
   for (std::size_t later = 1; later < kKinds; ++later) {
     starts_[later] = starts_[later - 1] + sources_[later - 1].size();
   }
@@ -31,14 +32,14 @@ Totals::Id Totals::Add(Kind kind, Source source) {
   return {kind, sources.size() - 1};
 }
 
-void Totals::Write(const Rows& batch, char* to) const {
+void Totals::Write(const Rows& batch, char* to, std::size_t stride) const {
   const Rows rows = batch;
   const TotalsShape shape = shape_;
-  for (std::size_t kind = 0; kind < kKinds; ++kind) {
+  for (std::size_t kind = 0; kind < static_cast<std::size_t>(Kind::kPick); ++kind) {
     for (const Source& source : sources_[kind]) {
       const auto write_column = [=](auto from) {
         char* at = to;
-        for (std::size_t row = 0; row < rows.size(); ++row, at += shape.bytes()) {
+        for (std::size_t row = 0; row < rows.size(); ++row, at += stride) {
           kind == 0 ? TotalsShape::Set(at, CountOf(rows[row], from))
                     : shape.SetNumber(at, NumberOf(rows[row], from));
         }

@@ -11,13 +11,16 @@
 
 #include <spillway/rows.h>
 
+#include "pick.h"
+
 namespace spillway::jobs {
 
 // Where the running totals of a group lie in a value of fixed size, and how two are folded: first
 // the counts, then the sums, the minima and the maxima. The second words of all those numbers come
-// last, as they are nearly always zero, and the engine does not store zeros at a value's end.
+// after, as they are nearly always zero, and the engine does not store zeros at a value's end. Any
+// picks come last.
 struct TotalsShape {
-  std::size_t counts = 0, sums = 0, minima = 0, maxima = 0;
+  std::size_t counts = 0, sums = 0, minima = 0, maxima = 0, picks = 0;
 
   template <class T>
   static T Get(const char* from) {
@@ -34,7 +37,10 @@ struct TotalsShape {
   static constexpr std::size_t kWordBytes = sizeof(std::int64_t);
 
   std::size_t numbers() const { return sums + minima + maxima; }
-  std::size_t bytes() const { return (counts + 2 * numbers()) * kWordBytes; }
+  std::size_t pick_offset(std::size_t pick) const {
+    return (counts + 2 * numbers()) * kWordBytes + pick * Pick::kBytes;
+  }
+  std::size_t bytes() const { return pick_offset(picks); }
 
   // Both take the place of the first word.
   Decimal GetNumber(const char* from) const {
@@ -59,17 +65,21 @@ struct TotalsShape {
       }
     };
     fold(shape.sums, [](Decimal a, Decimal b) { return a + b; });
-    if (shape.minima + shape.maxima == 0) return;
+    if (shape.minima + shape.maxima + shape.picks == 0) return;
     fold(shape.minima,
          [](Decimal a, Decimal b) { return a.is_null() || (b < a && !b.is_null()) ? b : a; });
     fold(shape.maxima, [](Decimal a, Decimal b) { return a < b ? b : a; });
+    for (std::size_t pick = 0; pick < shape.picks; ++pick) {
+      const std::size_t at = shape.numbers() * kWordBytes + pick * Pick::kBytes;
+      Pick::Fold(into + at, more + at);
+    }
   }
 };
 
 // The totals that a command needs, and what each record adds to them. Add all before any other use.
 class Totals {
  public:
-  enum class Kind : std::uint8_t { kCount, kSum, kMin, kMax };
+  enum class Kind : std::uint8_t { kCount, kSum, kMin, kMax, kPick };
   struct Id {
     Kind kind = Kind::kCount;
     std::size_t index = 0;
@@ -87,14 +97,18 @@ class Totals {
   // Those of no record.
   const std::string& empty() const { return empty_; }
 
-  // Writes each row's totals, one after the other.
-  void Write(const Rows& batch, char* to) const;
+  // Writes each row's totals, but for the picks, so many bytes apart.
+  void Write(const Rows& batch, char* to, std::size_t stride) const;
 
   std::int64_t Count(Id id, const char* totals) const {
     return TotalsShape::Get<std::int64_t>(totals + Offset(id));
   }
   void SetCount(Id id, char* totals, std::int64_t count) const {
     TotalsShape::Set(totals + Offset(id), count);
+  }
+  template <class Byte>
+  Byte* PickIn(Id id, Byte* totals) const {
+    return totals + shape_.pick_offset(id.index);
   }
   // A time is its nanoseconds.
   Decimal Number(Id id, const char* totals) const {
@@ -103,7 +117,7 @@ class Totals {
   }
 
  private:
-  static constexpr std::size_t kKinds = 4;
+  static constexpr std::size_t kKinds = 5;
 
   std::size_t Offset(Id id) const {
     return (starts_[static_cast<std::size_t>(id.kind)] + id.index) * TotalsShape::kWordBytes;

@@ -29,16 +29,17 @@ std::vector<OutputColumn> GroupKey::columns() const {
   return columns;
 }
 
-void GroupKey::Append(Row row, ByteBuffer& key) const {
-  for (const Field& field : fields_) {
-    if (field.time) {
-      AppendKeyField(key, row[*field.time]);
-    } else if (field.is_open) {
-      key.Append(row[field.text]);
-    } else {
-      AppendKeyField(key, row[field.text]);
-    }
-  }
+GroupKey::Keys& GroupKey::Keys::OfThisThread() {
+  thread_local Keys keys;
+  return keys;
+}
+
+std::span<const std::string_view> GroupKey::OfAll(const Rows& rows) const {
+  if (!is_one_text_) return OfAll(rows, [](Row, ByteBuffer&) {});
+  const auto views = std::span(Keys::OfThisThread().views).first(rows.size());
+  const TextField text = fields_[0].text;
+  for (std::size_t row = 0; row < views.size(); ++row) views[row] = rows[row][text];
+  return views;
 }
 
 bool GroupKey::HasNull(Row row) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -37,7 +38,36 @@ class GroupKey {
     Append(row, scratch);
     return scratch.view();
   }
-  void Append(Row row, ByteBuffer& key) const;
+  // The padded keys of all rows, which last until this thread's next call.
+  std::span<const std::string_view> OfAll(const Rows& rows) const;
+  // The same, with what `extend(row, key)` appends to each.
+  template <class Extend>
+  std::span<const std::string_view> OfAll(const Rows& rows, Extend extend) const {
+    Keys& keys = Keys::OfThisThread();
+    std::array<std::size_t, RowColumns::kMaxRows + 1> ends;
+    keys.bytes.Truncate(ends[0] = 0);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      Append(rows[row], keys.bytes);
+      extend(rows[row], keys.bytes);
+      ends[row + 1] = keys.bytes.size();
+    }
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      keys.views[row] = {keys.bytes.data() + ends[row], ends[row + 1] - ends[row]};
+    }
+    return std::span(keys.views).first(rows.size());
+  }
+
+  [[gnu::always_inline]] void Append(Row row, ByteBuffer& key) const {
+    for (const Field& field : fields_) {
+      if (field.time) {
+        AppendKeyField(key, row[*field.time]);
+      } else if (field.is_open) {
+        AppendPadded(key, row[field.text]);
+      } else {
+        AppendPaddedKeyField(key, row[field.text]);
+      }
+    }
+  }
   bool HasNull(Row row) const;
 
   // Takes the key from the front of `key`.
@@ -53,6 +83,13 @@ class GroupKey {
     TextField text = {};
     std::optional<TimeField> time = {};
     bool is_open = false;
+  };
+
+  struct Keys {
+    static Keys& OfThisThread();
+
+    std::array<std::string_view, RowColumns::kMaxRows> views;
+    ByteBuffer bytes;
   };
 
   template <class Visit>

@@ -12,8 +12,6 @@
 namespace spillway::jobs {
 namespace {
 
-constexpr std::uint64_t kMinBudgetBytes = 48 << 20;
-constexpr std::size_t kShownRejects = 5;
 constexpr std::size_t kMaxPipedBytes = 4 << 20;
 
 std::uint64_t BudgetBytes(const Options& options) {
@@ -35,6 +33,9 @@ RecordCommand::RecordCommand(const RecordFlags& flags, const Command& command)
   max_rejects_ = is_share ? 0 : static_cast<std::uint64_t>(amount);
   max_rejects_per_hundred_million_ = is_share ? amount : 0;
   ChooseStyle();
+  if (command.text_format.separator != TextFormat().separator) {
+    ThrowUsage("--separator does not apply to records; choose their form with -O, such as -O csv");
+  }
 
   std::vector<LookupSpec> specs;
   for (const std::string& text : flags.lookups) {
@@ -45,10 +46,21 @@ RecordCommand::RecordCommand(const RecordFlags& flags, const Command& command)
     if (spec.files.paths[0] == "-" && std::ranges::count(command.input.paths, "-") != 0) {
       ThrowUsage("standard input cannot be both the input and a lookup");
     }
-    RecordOptions options = SideOptions();
-    options.format = flags.lookup_format.empty() ? GuessFormat(spec.files) : flags.lookup_format;
-    const auto& lookup = unloaded_.emplace_back(std::make_shared<FileLookup>(spec, options));
+    const auto& lookup = unloaded_.emplace_back(OpenLookup(spec));
     lookups_.push_back({lookup->input_key(), lookup});
+  }
+}
+
+std::shared_ptr<FileLookup> RecordCommand::OpenLookup(LookupSpec& spec) {
+  RecordOptions options = SideOptions();
+  options.format = flags_.lookup_format.empty() ? GuessFormat(spec.files) : flags_.lookup_format;
+  options.header_line = flags_.lookup_header_line;
+  try {
+    return std::make_shared<FileLookup>(spec, options);
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    if (error.code() != ErrorCode::kUsage || message.find("--header-line") == message.npos) throw;
+    ThrowUsage(message + " (for a lookup, the flag is --lookup-header-line)");
   }
 }
 
@@ -98,13 +110,7 @@ std::vector<std::string> RecordCommand::AllNames(RecordReader& reader) {
 }
 
 void RecordCommand::Account(const RecordCounts& counts) {
-  counts_.used += counts.used;
-  counts_.filtered += counts.filtered;
-  counts_.blank += counts.blank;
-  counts_.rejected += counts.rejected;
-  for (const std::string& reject : counts.first_rejects) {
-    if (counts_.first_rejects.size() < kShownRejects) counts_.first_rejects.push_back(reject);
-  }
+  counts_.Add(counts);
   // A percentage holds for each input.
   const bool is_within_share =
       static_cast<long double>(counts.rejected) * 100'000'000 <=
@@ -159,8 +165,8 @@ const Options& RecordCommand::options() {
 
 std::uint64_t RecordCommand::spare_bytes() const {
   // Small tables fit in what every budget leaves for the program itself.
-  const std::uint64_t budget = std::max(BudgetBytes(options_), kMinBudgetBytes);
-  return std::max(std::min(budget / 2, budget - kMinBudgetBytes), RowTable::kSmallBytes);
+  const std::uint64_t budget = std::max(BudgetBytes(options_), kMinMemoryBytes);
+  return std::max(std::min(budget / 2, budget - kMinMemoryBytes), RowTable::kSmallBytes);
 }
 
 void RecordCommand::SetAside(std::uint64_t bytes) {

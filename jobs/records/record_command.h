@@ -51,6 +51,7 @@ class RecordCommand {
  private:
   RecordCommand(const RecordFlags& flags, const Command& command);
 
+  std::shared_ptr<FileLookup> OpenLookup(LookupSpec& spec);
   RowStyle ChooseStyle() const;
   void Account(const RecordCounts& counts);
   void Report(Stats& stats) const;

@@ -20,7 +20,7 @@ bool RecordFlags::HasAny() const {
   return given(reading.format, reading.delimiter, reading.columns, reading.decimal,
                reading.record_start, reading.time, reading.let, reading.where, reading.since,
                reading.until, lookups, lookup_format, rejects, output_format) ||
-         reading.header_line != 0 || no_header || raw_csv;
+         reading.header_line != 0 || lookup_header_line != 0 || no_header || raw_csv;
 }
 
 std::int64_t ScaledAmount(std::string_view text, int places) {
@@ -93,6 +93,8 @@ std::vector<Flag> WithRecordFlags(std::vector<Flag> own, RecordFlags& flags) {
         &flags.lookups, "FILE:KEY[=KEY]"},
        {"--lookup-format", "The format of those files (default: as peek would guess)",
         &flags.lookup_format, "FORMAT"},
+       {"--lookup-header-line", "The line of their header, where that is in doubt",
+        &flags.lookup_header_line, "N"},
        {"--where",
         "Keep records that pass a test such as 'status>=500', with = != < <= > >=, or ~ !~ for a "
         "regex; repeat for AND",

@@ -15,6 +15,7 @@ struct RecordFlags {
   RecordOptions reading;
   std::vector<std::string> lookups;
   std::string lookup_format;
+  std::uint64_t lookup_header_line = 0;
 
   std::string rejects;
   std::string max_rejects = "0";

@@ -52,6 +52,13 @@ TEST_F(Stages, TheyRunInOneOrderWhateverThatOfTheFlags) {
                 "different rows for the key \"de\"");
 }
 
+TEST_F(Stages, ALookupHasItsOwnHeaderLine) {
+  files_.Write("sizes.csv", "k,17,9.5\na,12,5.5\nb,43,8.5\n");
+  const std::string command = "agg --format csv --lookup sizes.csv:k --sum 17";
+  ExpectRows("k,v\nb,x\n", command + " --lookup-header-line 1", "43\n");
+  ExpectFailure("spillway " + command + " in", 2, "--lookup-header-line");
+}
+
 TEST_F(Stages, WhereComparesTextsAndNumbersAndTreatsNullApart) {
   const std::string cases[][2] = {{"v=9", "a"},    {"v!=9", "bcd"}, {"v>9", "c"},
                                   {"v>=9", "abc"}, {"v<10", "ab"},  {"v <= 9", "ab"},
@@ -302,6 +309,7 @@ TEST_F(RecordFailures, AMistypedFieldIsAUsageErrorInEveryFlag) {
     }
   }
   ExpectFailure("spillway agg --by k --order typo in.csv", 2, "not one of the columns: k, count");
+  ExpectFailure("spillway agg --by k --separator , in.csv", 2, "--separator does not apply");
 }
 
 TEST_F(RecordFailures, AMistypedFieldIsAUsageErrorInEveryFormat) {

@@ -163,6 +163,48 @@ TEST_F(RecordJobs, WithoutAKeyThereIsAlwaysOneGroup) {
   EXPECT_EQ(Output("spillway agg --by a --top 3"), "a\tcount\n");
 }
 
+// Enough values to fill a small table many times, of every kind that takes a way of its own.
+TEST_F(RecordJobs, PercentilesOfLargeGroupsAreExact) {
+  const std::string kinds[] = {"narrow", "repeated", "some_wide", "wide"};
+  std::map<std::string, std::vector<std::int64_t>> groups;
+  std::string text = "kind,n,none\n";
+  for (int count = 0; count < 60'000; ++count) {
+    const std::string& kind = kinds[random_.Below(std::size(kinds))];
+    const bool is_wide = kind == "wide" || (kind == "some_wide" && random_.Below(50) == 0);
+    const std::int64_t most = kind == "repeated" ? 5 : is_wide ? 1LL << 62 : 1LL << 30;
+    const std::int64_t number = static_cast<std::int64_t>(random_.Below(most)) - most / 3;
+    text += fmt::format("{},{},\n", kind, groups[kind].emplace_back(number));
+  }
+  files_.Write("numbers.csv", text);
+  Lines lines;
+  for (auto& [kind, numbers] : groups) {
+    std::ranges::sort(numbers);
+    std::string& line = lines.emplace_back(kind + '\t');
+    for (const std::size_t percent : {1, 33, 34, 50, 100}) {
+      line += fmt::format("\t{}", numbers[(percent * numbers.size() + 99) / 100 - 1]);
+    }
+  }
+  const std::string command =
+      "agg numbers.csv --by kind --percentile none:50 --percentile n:1,33,34,50,100";
+  ExpectLines(command, lines);
+  EXPECT_TRUE(Same(
+      Split(Output("spillway " + command + " --no-header --memory 48M -j 1 --sort-mb 14")), lines));
+}
+
+TEST_F(RecordJobs, FirstAndLastKeepTextsOfAnyLength) {
+  std::map<std::string, Lines> groups;
+  std::string text = "k,text\n";
+  for (int count = 0; count < 1000; ++count) {
+    const std::string key = std::to_string(random_.Below(200));
+    text += key + ',' + groups[key].emplace_back(random_.TextUpTo(130, "abc")) + '\n';
+  }
+  files_.Write("texts.csv", text);
+  Lines lines;
+  for (const auto& [key, texts] : groups)
+    lines.push_back(key + '\t' + texts.front() + '\t' + texts.back());
+  ExpectLines("agg texts.csv --by k --first text --last text", lines);
+}
+
 TEST_F(RecordJobs, AMeanSkipsNulls) {
   ExpectRows("k,n\na,1\na,\na,-\na,2\nb,\n", "agg --format csv --by k --mean n --count",
              "a|1.5|4\nb||1\n");

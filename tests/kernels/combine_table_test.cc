@@ -52,7 +52,7 @@ class CheckedTable {
       }
       MakeRoom(batch.bytes().size());
       ASSERT_EQ(table_.Absorb(batch.bytes()), count);
-      ASSERT_EQ(table_.size(), expected_.size());
+      ASSERT_EQ(table_.total_size(), expected_.size());
       records -= count;
     }
   }
@@ -66,8 +66,8 @@ class CheckedTable {
     });
     key_spaces_.clear();
     EXPECT_EQ(drained, std::exchange(expected_, {}));
-    EXPECT_EQ(table_.size(), 0U);
-    EXPECT_EQ(table_.free_key_bytes(), 0U);
+    EXPECT_EQ(table_.total_size(), 0U);
+    EXPECT_EQ(table_.long_keys().free_key_bytes(), 0U);
   }
 
  private:
@@ -76,15 +76,20 @@ class CheckedTable {
     for (const Fold& fold : folds) AddBytes(fold.into, {fold.from, bytes});
   }
 
+  static void MakeSlots(auto& table, std::vector<char>& slots, std::size_t batch_bytes) {
+    const std::size_t needed = table.size() + table.MaxRecordsIn(batch_bytes) + 1;
+    if (needed <= table.slot_count()) return;
+    std::vector<char> larger(std::bit_ceil(needed) * table.slot_bytes() + kPaddingBytes);
+    table.MoveTo(larger.data(), std::bit_ceil(needed));
+    slots = std::move(larger);
+  }
+
   void MakeRoom(std::size_t batch_bytes) {
-    const std::size_t needed = table_.size() + table_.MaxRecordsIn(batch_bytes) + 1;
-    if (needed > table_.slot_count()) {
-      std::vector<char> slots(std::bit_ceil(needed) * table_.slot_bytes() + kPaddingBytes);
-      table_.MoveTo(slots.data(), std::bit_ceil(needed));
-      slots_ = std::move(slots);
-    }
-    if (table_.has_long_keys() && table_.free_key_bytes() < batch_bytes) {
-      table_.AddKeySpace(
+    MakeSlots(table_, slots_, batch_bytes);
+    if (!table_.has_long_keys()) return;
+    MakeSlots(table_.long_keys(), long_key_slots_, batch_bytes);
+    if (table_.long_keys().free_key_bytes() < batch_bytes) {
+      table_.long_keys().AddKeySpace(
           {key_spaces_.emplace_back(batch_bytes + kPaddingBytes).data(), batch_bytes});
     }
   }
@@ -92,7 +97,7 @@ class CheckedTable {
   test::Random& random_;
   std::size_t value_bytes_;
   CombineTable table_;
-  std::vector<char> slots_;
+  std::vector<char> slots_, long_key_slots_;
   std::deque<std::vector<char>> key_spaces_;
   Totals expected_;
 };

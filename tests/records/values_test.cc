@@ -85,6 +85,8 @@ TEST(Decimal, PrintsAddsAndComparesAsWholeNumbersDo) {
     ASSERT_TRUE((x <=> y) == (a.units <=> b.units));
     ASSERT_TRUE((KeyOf(x, false) <=> KeyOf(y, false)) == (a.units <=> b.units));
     ASSERT_TRUE((KeyOf(x, true) <=> KeyOf(y, true)) == (b.units <=> a.units));
+    ASSERT_TRUE((x.ordinal() <=> y.ordinal()) == (a.units <=> b.units));
+    ASSERT_EQ(TextOf(Decimal::FromOrdinal(x.ordinal())), TextOf(x));
 
     const std::string keys = KeyOf(x, false) + KeyOf(y, false);
     std::string_view rest = keys;
@@ -108,6 +110,40 @@ TEST(Decimal, OrdersNullAndTheExtremes) {
     const std::string key = KeyOf(rising[i], false);
     std::string_view rest = key;
     EXPECT_EQ(TextOf(Decimal::TakeKey(rest)), TextOf(rising[i]));
+  }
+}
+
+TEST(Decimal, OrdinalsRiseThroughEveryDecade) {
+  EXPECT_EQ(Decimal().ordinal(), Number("0e-70").ordinal());
+  Decimal::Ordinal below = Number("0").ordinal();
+  for (int exponent = -Decimal::kMaxScale; exponent < 35; ++exponent) {
+    for (const std::size_t nines : {0, 16, 17, 34}) {
+      const std::string text = fmt::format("1.{}e{}", std::string(nines, '9'), exponent);
+      const std::optional<Decimal> number = Decimal::Parse(text);
+      if (!number) continue;
+      ASSERT_LT(std::exchange(below, number->ordinal()), number->ordinal()) << text;
+      ASSERT_TRUE(exponent < -64 || (below.second == 0) == (nines < 17)) << text;
+      ASSERT_EQ(Decimal::FromOrdinal(below), *number) << text;
+      ASSERT_EQ(Decimal::FromOrdinal(Number('-' + text).ordinal()), Number('-' + text)) << text;
+    }
+  }
+}
+
+TEST(Decimal, TheShortCutForLongerNumbersAgrees) {
+  const std::regex grammar(R"(-?(\d+\.?\d*|\.\d+))");
+  Random random;
+  for (int round = 0; round < 10'000; ++round) {
+    std::string padded = random.Text(40, round % 2 == 0 ? "0123456789" : "0000000009");
+    const std::size_t size = 2 + random.Below(24);
+    if (random.Below(2) == 0) padded[0] = '-';
+    for (std::size_t left = random.Below(3); left != 0; --left) {
+      padded[random.Below(size)] = random.Text(1, "......-e/:\xB0")[0];
+    }
+    const std::string text = padded.substr(0, size);
+    Decimal number;
+    const bool is_read = records::ParsePlainNumber({padded.data(), size}, number);
+    const bool is_plain = std::regex_match(text, grammar);
+    ASSERT_TRUE(is_read ? is_plain && number == Number(text) : !is_plain || size > 18) << text;
   }
 }
 

@@ -44,6 +44,58 @@ TEST(KeyFields, SortAsATupleAndAreReadBack) {
   }));
 }
 
+TEST(KeyFields, PaddedTextGivesTheSameBytes) {
+  Random random;
+  for (int count = 0; count < 3000; ++count) {
+    std::string padded = random.Text(160, "ab\xFF");
+    padded[random.Below(padded.size())] = '\0';
+    const std::string_view text(padded.data(), random.Below(80));
+    ByteBuffer plain, fast;
+    AppendKeyField(plain, text);
+    plain.Append(text);
+    AppendPaddedKeyField(fast, text);
+    AppendPadded(fast, text);
+    ASSERT_EQ(fast.view(), plain.view());
+  }
+}
+
+TEST(CombineBytes, GathersEveryNumberOnceUnderItsKey) {
+  using Bytes = std::string_view;
+  Random random;
+  // A record counts under its key, and its number under the key and the number's remainder.
+  std::vector<std::pair<std::string, GatheredNumber>> records;
+  std::map<std::string, std::string> counts;
+  const auto count = [&](const std::string& key) {
+    ++counts.try_emplace(key, 1, '\0').first->second[0];
+  };
+  for (int left = 15'000; left != 0; --left) {
+    const auto& [key, item] = records.emplace_back(
+        std::string(random.Below(2) * 20, 'a') + random.TextUpTo(3, "abc"),
+        GatheredNumber{random.Below(8) != 0, static_cast<std::int64_t>(random.Below(1ULL << 40))});
+    count(key);
+    if (item.count != 0) count(key + std::to_string(item.number % 3));
+  }
+  const auto map = [](const auto& record, auto& emit) {
+    emit(record.first,
+         '\1' + std::string(reinterpret_cast<const char*>(&record.second), sizeof record.second));
+  };
+  const auto add = [](char* into, const char* more) { *into = static_cast<char>(*into + *more); };
+  const auto pass_on = [](const Gathered& gathered, const EmitGathered& emit) {
+    EXPECT_LE(gathered.numbers.size(), gathered.all_numbers);
+    emit(gathered.key, gathered.value);
+    for (const std::int64_t number : gathered.numbers) {
+      emit(std::string(gathered.key) + std::to_string(number % 3), "\1");
+    }
+  };
+  const auto job = Map<Bytes, Bytes>(map).CombineBytes(1, add, pass_on);
+  const Pairs expected(counts.begin(), counts.end());
+  for (const Options& options :
+       {Options{.threads = 1}, Options{.threads = 3, .isolate_tasks = true},
+        Options{.combines_in_map = false}}) {
+    EXPECT_TRUE(Same(Collect(job, records, options), expected));
+  }
+}
+
 TEST(CombineBytes, FoldsValuesOfAnyOneSizeAndCanFeedAnotherJob) {
   using Bytes = std::string_view;
   Random random;

@@ -9,6 +9,8 @@ SETTINGS = (
     "SET input_format_parallel_parsing = 0, join_algorithm = 'hash'",
 )
 KEEP_INPUT_ORDER = "SET parallelize_output_from_storages = 0"
+# It takes the value after the first floor(level * n), so a hair less is nearest-rank.
+_PERCENTILES = "quantilesExact(0.5 - 1e-12, 0.99 - 1e-12)"
 
 
 def read_lines(source: str) -> str:
@@ -23,6 +25,7 @@ def select(query: Query, job: Job) -> str:
         "(SELECT splitByChar(' ', line, 10) AS f, f[1] AS ip, f[4] || f[5] AS time, f[7] AS url, "
         f"toUInt16(f[9]) AS status, toUInt64OrNull(f[10]) AS bytes FROM {lines})"
     )
+    customers = _read(source, "CSVWithNames", "customer_id:UInt32")
     match query:
         case Query.BY_STATUS:
             return _grouped("status, count(), sum(bytes)", log)
@@ -31,9 +34,13 @@ def select(query: Query, job: Job) -> str:
         case Query.TSV_BY_PHONE:
             traffic = _read(source, "TSV", "id phone:UInt64 ip host up:UInt32 down:UInt32 status")
             return _grouped("phone, sum(up), sum(down)", traffic)
-        case Query.JSON_BY_PATH:  # Twice as fast as JSONEachRow, as it validates nothing.
+        case Query.JSON_BY_PATH | Query.EVENTS_BY_PATH:
+            # Twice as fast as JSONEachRow, as it validates nothing.
             path = "simpleJSONExtractString(line, 'path')"
             return _grouped(f"{path}, count(), sum(simpleJSONExtractUInt(line, 'bytes'))", lines)
+        case Query.LOGFMT_BY_PATH:
+            pairs = f"(SELECT splitByChar(' ', line, 6) AS f FROM {lines})"
+            return _grouped("substring(f[4], 6), count(), sum(toUInt64(substring(f[6], 7)))", pairs)
         case Query.CSV_BY_PRODUCT:
             reviews = _read(source, "CSVWithNames", "product votes:UInt32")
             return _grouped("product, count(), sum(votes)", reviews)
@@ -45,12 +52,21 @@ def select(query: Query, job: Job) -> str:
             timings = f"(SELECT {found} AS f FROM {lines}) WHERE notEmpty(f)"
             return _grouped("f[1], count(), max(toUInt64(f[2]))", timings)
         case Query.PERCENTILES:
-            # It takes the value after the first floor(level * n), so a hair less is nearest-rank.
-            ranks = "quantilesExact(0.5 - 1e-12, 0.99 - 1e-12)(bytes)"
+            ranks = f"{_PERCENTILES}(bytes)"
             cells = (f"if(count(bytes) > 0, {ranks}[{place}], NULL)" for place in (1, 2))
             return _grouped(f"cutQueryString(url), {', '.join(cells)}", log)
         case Query.DISTINCT:
             return _grouped("status, uniqExact(ip)", log)
+        case Query.ONE_GROUP_PERCENTILES:
+            return f"SELECT p[1], p[2] FROM (SELECT {_PERCENTILES}(customer_id) p FROM {customers})"
+        case Query.FIRST_AND_LAST:  # The orders are numbered in time order.
+            orders = _read(source, "CSVWithNames", "order:UInt32 product_id:UInt32 total")
+            ends = "argMin(total, `order`), argMax(total, `order`)"
+            rows = f"SELECT product_id, {ends} FROM {orders} GROUP BY 1"
+            return f"{rows} ORDER BY toString(product_id)"
+        case Query.TOP_CUSTOMERS:
+            counts = f"SELECT customer_id, count() FROM {customers} GROUP BY 1"
+            return f"{counts} ORDER BY 2 DESC, toString(customer_id) LIMIT 10"
         case Query.FILTER:
             return f"SELECT line FROM {lines} WHERE splitByChar(' ', line, 9)[9] >= '500'"
         case Query.JOIN_CUSTOMERS:

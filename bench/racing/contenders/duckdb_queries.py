@@ -16,6 +16,8 @@ def read_lines(source: str) -> str:
 def select(query: Query, job: Job) -> str:
     source = job.globs[0]
     log = _read(source, _COMBINED, _LOG_OPTIONS)
+    numbered = "number:UINTEGER time customer_id:UINTEGER product_id:UINTEGER quantity total"
+    orders = _read(source, numbered, "header = true, quote = ''")
     match query:
         case Query.BY_STATUS:
             return _grouped("status, count(*), sum(bytes)::BIGINT", log)
@@ -29,6 +31,14 @@ def select(query: Query, job: Job) -> str:
             columns = "{path: 'VARCHAR', bytes: 'BIGINT'}"
             requests = f"read_ndjson({sql_string(source)}, columns = {columns})"
             return _grouped("path, count(*), sum(bytes)::BIGINT", requests)
+        case Query.EVENTS_BY_PATH:
+            columns = "{request: 'STRUCT(path VARCHAR)', response: 'STRUCT(bytes BIGINT)'}"
+            events = f"read_ndjson({sql_string(source)}, columns = {columns})"
+            return _grouped("request.path, count(*), sum(response.bytes)::BIGINT", events)
+        case Query.LOGFMT_BY_PATH:
+            options = "header = false, delim = ' ', quote = '', strict_mode = false"
+            pairs = _read(source, "time ip method path status bytes", options)
+            return _grouped("path[6:], count(*), sum(bytes[7:]::BIGINT)::BIGINT", pairs)
         case Query.CSV_BY_PRODUCT:
             options = "header = true, quote = '\"', escape = '\"'"
             reviews = _read(source, "review product stars text votes:INTEGER", options)
@@ -46,6 +56,16 @@ def select(query: Query, job: Job) -> str:
             return f"SELECT path, p[1], p[2] FROM ({ranks}) ORDER BY path"
         case Query.DISTINCT:
             return _grouped("status, count(DISTINCT ip)", log)
+        case Query.ONE_GROUP_PERCENTILES:
+            ranks = f"SELECT quantile_disc(customer_id, [0.5, 0.99]) AS p FROM {orders}"
+            return f"SELECT p[1], p[2] FROM ({ranks})"
+        case Query.FIRST_AND_LAST:  # The orders are numbered in time order.
+            ends = "arg_min(total, number), arg_max(total, number)"
+            rows = f"SELECT product_id, {ends} FROM {orders} GROUP BY 1"
+            return f"{rows} ORDER BY product_id::VARCHAR"
+        case Query.TOP_CUSTOMERS:
+            counts = f"SELECT customer_id, count(*) FROM {orders} GROUP BY 1"
+            return f"{counts} ORDER BY 2 DESC, customer_id::VARCHAR LIMIT 10"
         case Query.FILTER:  # Faster than cutting out the status.
             return rf"""FROM {read_lines(source)} WHERE regexp_matches(line, '" [5-9]\d\d ')"""
         case Query.JOIN_CUSTOMERS:

@@ -24,6 +24,8 @@ _COMMANDS = {
     Query.BY_CLIENT: "agg --format combined --by ip --count --sum bytes",
     Query.TSV_BY_PHONE: "agg --format fields --delimiter tab --by 2 --sum 5 --sum 6",
     Query.JSON_BY_PATH: "agg --format jsonl --by path --count --sum bytes",
+    Query.EVENTS_BY_PATH: "agg --format jsonl --by request.path --count --sum response.bytes",
+    Query.LOGFMT_BY_PATH: "agg --format logfmt --by path --count --sum bytes",
     Query.CSV_BY_PRODUCT: "agg --format csv --by product --count --sum votes",
     Query.NGINX_BY_HOST: f"agg --format 'nginx:{_NGINX_FORMAT}' "
     "--by host --count --sum request_time",
@@ -31,6 +33,9 @@ _COMMANDS = {
     "--by operation --count --max ms",
     Query.PERCENTILES: "agg --format combined --by path --percentile bytes:50,99",
     Query.DISTINCT: "agg --format combined --by status --distinct ip",
+    Query.ONE_GROUP_PERCENTILES: "agg --format csv --percentile customer_id:50,99",
+    Query.FIRST_AND_LAST: "agg --format csv --by product_id --first total --last total",
+    Query.TOP_CUSTOMERS: "agg --format csv --by customer_id --top 10",
     Query.FILTER: "filter --format combined --where 'status>=500'",
     Query.JOIN_CUSTOMERS: "join --format csv --on customer_id=id",
     Query.JOIN_PRODUCTS: "join --format csv --on product_id=id",

@@ -64,6 +64,13 @@ def grouped(rows: pl.LazyFrame, key: str, *aggregates: pl.Expr) -> pl.LazyFrame:
     return rows.group_by(key).agg(*aggregates).sort(key)
 
 
+def percentiles(column: str) -> list[pl.Expr]:
+    return [
+        pl.quantile(column, level, "equiprobable").cast(pl.Int64).alias(str(level))
+        for level in (0.5, 0.99)
+    ]
+
+
 def count_and_sum_bytes(source: str, key: str) -> pl.LazyFrame:
     # Its sum of nothing but nulls is 0, which no response in the log has for a size.
     totals = grouped(scan_log(source), key, pl.len(), pl.sum("bytes"))
@@ -105,6 +112,17 @@ def plan(arguments: list[str]) -> pl.LazyFrame:
         case ["json_by_path", source]:
             requests = pl.scan_ndjson(source, schema={"path": pl.String, "bytes": pl.Int64})
             return grouped(requests, "path", pl.len(), pl.sum("bytes"))
+        case ["events_by_path", source]:
+            parts = {"request": {"path": pl.String}, "response": {"bytes": pl.Int64}}
+            schema = {name: pl.Struct(fields) for name, fields in parts.items()}
+            events = pl.scan_ndjson(source, schema=schema).unnest(*parts)
+            return grouped(events, "path", pl.len(), pl.sum("bytes"))
+        case ["logfmt_by_path", source]:
+            columns = "time ip method path status bytes"
+            options = {"separator": " ", "quote_char": None, "truncate_ragged_lines": True}
+            size = pl.col("bytes").str.slice(6).cast(pl.Int64)
+            totals = grouped(scan(source, columns, {}, **options), "path", pl.len(), size.sum())
+            return totals.with_columns(pl.col("path").str.slice(5))
         case ["csv_by_product", source]:
             return grouped(scan_table(source, "votes", '"'), "product", pl.len(), pl.sum("votes"))
         case ["nginx_by_host", source]:
@@ -118,11 +136,17 @@ def plan(arguments: list[str]) -> pl.LazyFrame:
             return grouped(timings, "operation", pl.len(), pl.col("ms").cast(pl.Int64).max())
         case ["percentiles", source]:
             log = scan_log(source).with_columns(path=pl.col("url").str.splitn("?", 2).struct[0])
-            ranks = (
-                pl.quantile("bytes", level, "equiprobable").cast(pl.Int64).alias(str(level))
-                for level in (0.5, 0.99)
-            )
-            return grouped(log, "path", *ranks)
+            return grouped(log, "path", *percentiles("bytes"))
+        case ["one_group_percentiles", source]:
+            return scan_table(source, "customer_id").select(percentiles("customer_id"))
+        case ["first_and_last", source]:  # The orders are in time order.
+            groups = scan_table(source, "product_id").group_by("product_id")
+            ends = groups.agg(pl.first("total"), last=pl.last("total"))
+            return ends.sort(pl.col("product_id").cast(pl.String))
+        case ["top_customers", source]:
+            counts = scan_table(source, "customer_id").group_by("customer_id").len()
+            order = ("len", pl.col("customer_id").cast(pl.String))
+            return counts.sort(order, descending=(True, False)).head(10)
         case ["distinct", source]:
             return grouped(scan_log(source).select("status", "ip").unique(), "status", pl.len())
         case ["filter", source]:  # Faster than cutting out the status.

@@ -31,7 +31,12 @@ inline bool IsQuoted(std::string_view cell) {
 
 // Writes the text of a quoted cell, and returns its end.
 inline char* WriteUnquoted(char* to, std::string_view cell) {
-  for (std::size_t at = 1; at + 1 < cell.size(); at += cell[at] == '"' ? 2 : 1) *to++ = cell[at];
+  std::size_t is_kept = 1;
+  for (const char byte : cell.substr(1, cell.size() - 2)) {
+    *to = byte;
+    to += is_kept;
+    is_kept = std::size_t{byte != '"'} | (is_kept ^ 1);
+  }
   return to;
 }
 

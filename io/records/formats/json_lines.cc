@@ -132,13 +132,14 @@ class JsonParser final : public NamedFieldParser {
     ondemand::array array;
     const char* after = nullptr;
     context_ += *begin;
+    AddEdge({begin, column, false});
     const bool is_valid = *begin == '{'
                               ? value.get(object) == simdjson::SUCCESS && VisitMembers(object)
                               : value.get(array) == simdjson::SUCCESS && VisitElements(array);
     if (!is_valid || value.current_location().get(after) != simdjson::SUCCESS) return false;
     if (column != nullptr) {
       column[row_] = Trimmed({begin, InLine(after)});
-      DoNotLearn();
+      AddEdge({column[row_].end(), column, true});
     }
     return true;
   }

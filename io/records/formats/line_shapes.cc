@@ -52,15 +52,30 @@ LineShapes::Step* LineShapes::FindOrAdd(std::uint32_t stop, std::string_view lit
   return &step;
 }
 
+// Takes the edges that lie in the step's literal from the front of the list.
+void LineShapes::LearnEdges(Step& step, const char* literal_end, std::span<const Edge>& edges) {
+  const bool is_new = step.edges.empty();
+  for (; !edges.empty(); edges = edges.subspan(1)) {
+    const auto [at, column, is_end] = edges.front();
+    if (is_end ? at > literal_end : at >= literal_end) break;
+    if (!is_new) continue;
+    step.edges.push_back({static_cast<std::uint32_t>(literal_end - at), column, is_end});
+    held_bytes_ += sizeof(StepEdge);
+  }
+}
+
 // A long literal takes several steps. Returns the last.
 LineShapes::Step* LineShapes::LearnLiteral(std::uint32_t stop, std::string_view literal,
-                                           LeafKind kind, const std::string* next_context) {
+                                           LeafKind kind, const std::string* next_context,
+                                           std::span<const Edge>& edges) {
   for (;; literal.remove_prefix(LineStep::kMaxLiteralBytes)) {
-    const bool is_last = literal.size() <= LineStep::kMaxLiteralBytes;
-    Step* const step = is_last ? FindOrAdd(stop, literal, kind, next_context)
-                               : FindOrAdd(stop, literal.substr(0, LineStep::kMaxLiteralBytes),
-                                           LeafKind::kNone, &kOwnContext);
-    if (step == nullptr || step->next_stop == kLineEnd) return step;
+    const std::string_view piece = literal.substr(0, LineStep::kMaxLiteralBytes);
+    const bool is_last = piece.size() == literal.size();
+    Step* const step = is_last ? FindOrAdd(stop, piece, kind, next_context)
+                               : FindOrAdd(stop, piece, LeafKind::kNone, &kOwnContext);
+    if (step == nullptr) return nullptr;
+    LearnEdges(*step, piece.end(), edges);
+    if (step->next_stop == kLineEnd) return step;
     std::uint32_t& rank = stops_[step->next_stop].rank;
     rank = std::max(rank, stops_[stop].rank + 1);
     if (is_last) return step;
@@ -68,7 +83,7 @@ LineShapes::Step* LineShapes::LearnLiteral(std::uint32_t stop, std::string_view 
   }
 }
 
-void LineShapes::Learn(std::string_view line, std::span<const Leaf> leaves, std::string_view names,
+void LineShapes::Learn(std::string_view line, const LineParts& parts,
                        std::string_view* names_column) {
   if (held_bytes_ > kMaxHeldBytes) return;
   if (has_ordered_names_ && stops_.size() <= kMaxDisorderedStops &&
@@ -78,21 +93,22 @@ void LineShapes::Learn(std::string_view line, std::span<const Leaf> leaves, std:
   }
   std::uint32_t stop = 0;
   const char* at = line.begin();
-  for (const Leaf& leaf : leaves) {
+  std::span<const Edge> edges = parts.edges;
+  for (const Leaf& leaf : parts.leaves) {
     const std::string context = leaf.context + ':' + (has_ordered_names_ ? leaf.name : "");
     // The names depend on the whole way here, so then no two ways may meet.
     Step* const step = LearnLiteral(stop, {at, leaf.text.begin()}, leaf.kind,
-                                    names_column != nullptr ? &kOwnContext : &context);
+                                    names_column != nullptr ? &kOwnContext : &context, edges);
     if (step == nullptr) return;
     step->column = leaf.column;
     stop = step->next_stop;
     at = leaf.text.end();
   }
-  Step* const last = LearnLiteral(stop, {at, line.end()}, LeafKind::kNone, nullptr);
+  Step* const last = LearnLiteral(stop, {at, line.end()}, LeafKind::kNone, nullptr, edges);
   if (last == nullptr || last->column == names_column) return;
   last->column = names_column;
-  last->names = names;
-  held_bytes_ += names.size();
+  last->names = parts.names;
+  held_bytes_ += parts.names.size();
 }
 
 // Returns the lines that took the step.
@@ -108,6 +124,13 @@ LineSet LineShapes::Take(const Step& step, LineSet lines, Batch& batch, std::siz
     lines = fitting;
   }
   lines = detail::TakeLineStep(batch.text, step.text, lines, cursors_);
+  for (const StepEdge& edge : step.edges) {
+    for (const std::size_t line : detail::LinesIn(lines)) {
+      const char* const at = batch.text + cursors_.leaf_starts[line] - edge.bytes_before_leaf;
+      std::string_view& value = edge.column[first_row + line];
+      value = {edge.is_end ? value.data() : at, at};
+    }
+  }
   if (step.column == nullptr) return lines;
 
   std::string_view* const values = step.column + first_row;

@@ -24,6 +24,20 @@ struct Leaf {
   std::string name = {};               // Usually says what will.
 };
 
+// The start or the end of a wanted value that is not a leaf, such as an array.
+struct Edge {
+  const char* at;
+  std::string_view* column;
+  bool is_end;
+};
+
+// What a line that was parsed in full is made of, in order.
+struct LineParts {
+  std::vector<Leaf> leaves;
+  std::vector<Edge> edges;
+  std::string names;
+};
+
 // The field's value, but for escapes: JSON's null is nothing, and any other is as it is written.
 inline std::string_view LeafValue(std::string_view leaf, LeafKind kind) {
   if (kind == LeafKind::kString) return {leaf.data(), leaf.size() - 1};
@@ -35,9 +49,8 @@ inline std::string_view LeafValue(std::string_view leaf, LeafKind kind) {
 // leaves have known names. Use from one thread at a time.
 class LineShapes {
  public:
-  // `names` is the line's value for `names_column`, which may be null.
-  void Learn(std::string_view line, std::span<const Leaf> leaves, std::string_view names,
-             std::string_view* names_column);
+  // The names go to `names_column`, unless that is null.
+  void Learn(std::string_view line, const LineParts& parts, std::string_view* names_column);
 
   // Of up to 64 rows from `first_row`, fills in those whose text is all known, and returns the
   // others. Some of their fields may be set wrongly.
@@ -52,10 +65,16 @@ class LineShapes {
     std::uint32_t rank = 0;
     detail::LineSet waiting = 0;
   };
+  struct StepEdge {
+    std::uint32_t bytes_before_leaf;
+    std::string_view* column;
+    bool is_end;
+  };
   struct Step {
     detail::LineStep text;
     std::uint32_t next_stop = kLineEnd;
     std::string_view* column = nullptr;
+    std::vector<StepEdge> edges = {};
     std::string names = {};
   };
 
@@ -65,7 +84,8 @@ class LineShapes {
   Step* FindOrAdd(std::uint32_t stop, std::string_view literal, LeafKind kind,
                   const std::string* next_context);
   Step* LearnLiteral(std::uint32_t stop, std::string_view literal, LeafKind kind,
-                     const std::string* next_context);
+                     const std::string* next_context, std::span<const Edge>& edges);
+  void LearnEdges(Step& step, const char* literal_end, std::span<const Edge>& edges);
   detail::LineSet Take(const Step& step, detail::LineSet lines, Batch& batch,
                        std::size_t first_row);
   void Wait(std::uint32_t stop, detail::LineSet lines);

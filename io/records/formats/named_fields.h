@@ -49,19 +49,25 @@ class NamedFieldParser : public Parser {
   }
 
   void AddName(std::string_view name) {
-    if (wants_names_) names_.append(name).push_back('\0');
+    if (wants_names_) parts_.names.append(name).push_back('\0');
   }
 
   void AddLeaf(std::string_view text, LeafKind kind, std::string_view* column,
                std::string_view context, std::string_view name) {
     // Each leaf keeps its context, so long ones would take much more memory than the line.
-    is_learnable_ &=
-        context.size() + name.size() <= kMaxContextBytes && leaves_.size() < kMaxLearnedLeaves;
+    is_learnable_ &= context.size() + name.size() <= kMaxContextBytes &&
+                     parts_.leaves.size() < kMaxLearnedLeaves;
     if (is_learnable_)
-      leaves_.push_back({text, kind, column, std::string(context), std::string(name)});
+      parts_.leaves.push_back({text, kind, column, std::string(context), std::string(name)});
   }
 
-  // For a line with a wanted value that is not a leaf.
+  void AddEdge(Edge edge) {
+    if (edge.column == nullptr) return;
+    is_learnable_ &= parts_.edges.size() < kMaxLearnedLeaves;
+    if (is_learnable_) parts_.edges.push_back(edge);
+  }
+
+  // For a line with a wanted value that is not in its text.
   void DoNotLearn() { is_learnable_ = false; }
 
  private:
@@ -70,13 +76,14 @@ class NamedFieldParser : public Parser {
 
   void ParseAndLearn(Batch& batch, std::size_t row) {
     for (const WantedField& field : wanted_) batch[field.column][row] = {};
-    names_.clear();
-    leaves_.clear();
+    parts_.names.clear();
+    parts_.leaves.clear();
+    parts_.edges.clear();
     is_learnable_ = true;
     if (!ParseLine(batch, row)) return;
     std::string_view* const names_column = See(kFieldNames, batch);
-    if (names_column != nullptr) names_column[row] = batch.Store(names_);
-    if (is_learnable_) shapes_.Learn(batch.line(row), leaves_, names_, names_column);
+    if (names_column != nullptr) names_column[row] = batch.Store(parts_.names);
+    if (is_learnable_) shapes_.Learn(batch.line(row), parts_, names_column);
   }
 
   std::vector<WantedField> wanted_;
@@ -86,8 +93,7 @@ class NamedFieldParser : public Parser {
   LineShapes shapes_;
 
   // Of the line that is being parsed in full.
-  std::string names_;
-  std::vector<Leaf> leaves_;
+  LineParts parts_;
   bool is_learnable_ = true;
 };
 

@@ -32,19 +32,16 @@ class Emitter {
 
   [[gnu::always_inline]] void operator()(const detail::Argument<K>& key,
                                          const detail::Argument<V>& value) {
-    const std::size_t key_bytes = detail::EncodedBytes<detail::kKeyForm>(key);
-    const std::size_t value_bytes = detail::EncodedBytes<detail::kValueForm>(value);
-    if constexpr (std::same_as<V, std::string_view>) {
-      if (value_bytes != required_value_bytes_ && required_value_bytes_ != detail::kVariableBytes) {
-        detail::ThrowWrongValueSize(value_bytes, required_value_bytes_);
-      }
-    }
-    const std::size_t most = detail::kLongHeaderBytes + key_bytes + value_bytes;
-    if (static_cast<std::size_t>(room_.limit - room_.cursor) < most) [[unlikely]] {
-      room_ = task_.MakeRoom(room_.cursor, most);
-    }
-    char* const to = detail::WriteHeader(room_.cursor, key_bytes, value_bytes);
+    char* const to = BeginRecord(key, value);
     room_.cursor = WriteValue(WriteKey(to, key), value);
+  }
+
+  // The same, and faster, for a key that is empty or has 64 readable bytes after its end.
+  [[gnu::always_inline]] void Padded(std::string_view key, const detail::Argument<V>& value)
+    requires detail::Text<K>
+  {
+    char* const to = BeginRecord(key, value);
+    room_.cursor = WriteValue(detail::CopyWhole(to, key), value);
   }
 
   void operator()(const detail::Argument<K>& key)
@@ -67,6 +64,23 @@ class Emitter {
   void SetBlock(std::string_view block) {
     block_begin_ = reinterpret_cast<std::uintptr_t>(block.data());
     block_safe_bytes_ = block.size() > kShortKeyBytes ? block.size() - kShortKeyBytes : 0;
+  }
+
+  // Returns where the key goes.
+  [[gnu::always_inline]] char* BeginRecord(const detail::Argument<K>& key,
+                                           const detail::Argument<V>& value) {
+    const std::size_t key_bytes = detail::EncodedBytes<detail::kKeyForm>(key);
+    const std::size_t value_bytes = detail::EncodedBytes<detail::kValueForm>(value);
+    if constexpr (std::same_as<V, std::string_view>) {
+      if (value_bytes != required_value_bytes_ && required_value_bytes_ != detail::kVariableBytes) {
+        detail::ThrowWrongValueSize(value_bytes, required_value_bytes_);
+      }
+    }
+    const std::size_t most = detail::kLongHeaderBytes + key_bytes + value_bytes;
+    if (static_cast<std::size_t>(room_.limit - room_.cursor) < most) [[unlikely]] {
+      room_ = task_.MakeRoom(room_.cursor, most);
+    }
+    return detail::WriteHeader(room_.cursor, key_bytes, value_bytes);
   }
 
   [[gnu::always_inline]] char* WriteKey(char* to, const detail::Argument<K>& key) const {

@@ -14,6 +14,7 @@
 
 #include <spillway/detail/shapes.h>
 #include <spillway/emitter.h>
+#include <spillway/gathering.h>
 #include <spillway/values.h>
 
 namespace spillway {
@@ -58,6 +59,7 @@ template <class F>
 struct BytesCombiner {
   std::size_t value_bytes;
   F fold;
+  Gathering gathering;
 };
 
 template <class F, class T>
@@ -122,13 +124,14 @@ class Job {
 
   // The same, and as fast, for values whose one size is chosen at run time. V is std::string_view,
   // and `fold(char* into, const char* more)` adds one value to another. Neither is aligned.
+  // With `gathering`, the mapper puts a GatheredNumber after each value.
   template <class F>
-  auto CombineBytes(std::size_t value_bytes, F fold) const {
+  auto CombineBytes(std::size_t value_bytes, F fold, Gathering gathering = nullptr) const {
     constexpr bool kFits =
         std::same_as<V, std::string_view> && std::is_invocable_v<const F&, char*, const char*>;
     static_assert(kFits, "spillway: CombineBytes takes void(char*, const char*), for string views");
-    return With<detail::kCombiner>(
-        detail::Checked<kFits>(detail::BytesCombiner<F>{value_bytes, std::move(fold)}));
+    return With<detail::kCombiner>(detail::Checked<kFits>(
+        detail::BytesCombiner<F>{value_bytes, std::move(fold), std::move(gathering)}));
   }
 
   // `reducer(key, values, emit)` is called once per key, in key order, with the values in input

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include <spillway/byte_buffer.h>
-#include <spillway/detail/encoding.h>
+#include <spillway/detail/append_encoded.h>
 
 namespace spillway {
 
@@ -17,13 +17,27 @@ void AppendKeyField(ByteBuffer& key, const T& field) {
     // Room for the worst case saves a pass to count the escapes.
     key.SetEnd(detail::Encode<kForm>(key.Reserve(2 * field.size() + 2), field));
   } else {
-    key.SetEnd(detail::Encode<kForm>(key.Reserve(detail::EncodedBytes<kForm>(field)), field));
+    detail::AppendEncoded<kForm>(key, field);
   }
 }
 
 template <class T>
 void AppendKeyField(ByteBuffer& key, const T& field, bool descending) {
   descending ? AppendKeyField(key, Descending<T>(field)) : AppendKeyField(key, field);
+}
+
+// These two take text that is empty or has 64 readable bytes after its end, as a Row's has, and
+// need no branch on its length. The first appends its bytes, and the second is AppendKeyField.
+inline void AppendPadded(ByteBuffer& key, std::string_view text) {
+  key.SetEnd(detail::CopyWhole(key.Reserve(text.size()), text));
+}
+
+inline void AppendPaddedKeyField(ByteBuffer& key, std::string_view text) {
+  if (text.size() - 1 >= detail::kPaddingBytes || detail::HasZeroByte(text)) {
+    return AppendKeyField(key, text);
+  }
+  key.SetEnd(
+      detail::Store(detail::CopyWhole(key.Reserve(text.size() + 2), text), detail::kTextEnd));
 }
 
 // Reads the fields back, with the types that they were appended as.

@@ -84,6 +84,9 @@ struct Options {
   std::function<void(const Progress&)> on_progress = {};
 };
 
+// The least that `memory_bytes` may be.
+inline constexpr std::uint64_t kMinMemoryBytes = 48 << 20;
+
 // The size of the budget that jobs without `memory_bytes` share.
 std::uint64_t DefaultMemoryBytes();
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include <spillway/byte_buffer.h>
 #include <spillway/types.h>
@@ -61,6 +62,12 @@ class Decimal {
   void AppendKey(ByteBuffer& out, bool descending = false) const;
   // Takes an ascending key from the front of `key`.
   static Decimal TakeKey(std::string_view& key);
+
+  // Two words that order as the numbers do. The second is zero for up to 17 significant digits, and
+  // null counts as zero.
+  using Ordinal = std::pair<std::int64_t, std::uint64_t>;
+  Ordinal ordinal() const;
+  static Decimal FromOrdinal(Ordinal ordinal);
 
   // For storing it. The second word is zero for a number of up to 16 digits, and for null.
   std::array<std::int64_t, 2> words() const { return {low_, high_}; }

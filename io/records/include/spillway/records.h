@@ -38,6 +38,8 @@ class Lookup {
 
 // What became of the records: read = used + filtered + blank + rejected.
 struct RecordCounts {
+  static constexpr std::size_t kShownRejects = 5;
+
   std::uint64_t used = 0;
   std::uint64_t filtered = 0;
   std::uint64_t blank = 0;
@@ -46,6 +48,8 @@ struct RecordCounts {
   std::vector<std::string> first_rejects = {};
 
   std::uint64_t read() const { return used + filtered + blank + rejected; }
+  // Of records that come after these.
+  void Add(const RecordCounts& more);
 };
 
 // Each text is written as the flag of the same name takes it; see docs/records.md.

@@ -39,7 +39,8 @@ class Row {
  public:
   Row(const RowColumns& columns, std::size_t index) : columns_(columns), index_(index) {}
 
-  // A null is an empty text, a null Decimal, or kNoTime.
+  // A null is an empty text, a null Decimal, or kNoTime. Any other text has 64 readable bytes after
+  // its end.
   std::string_view operator[](TextField field) const { return columns_.texts[At(field.column)]; }
   Decimal operator[](NumberField field) const { return columns_.numbers[At(field.column)]; }
   Instant operator[](TimeField field) const { return columns_.times[At(field.column)]; }

@@ -90,6 +90,30 @@ inline char* CopyPadded(char* to, std::string_view from) {
   return to + from.size();
 }
 
+// The same for text whose length varies more, in exchange for touching all of the padding. An empty
+// text needs none.
+[[gnu::always_inline]] inline char* CopyWhole(char* to, std::string_view from) {
+  if (from.size() - 1 >= kPaddingBytes) return Copy(to, from);
+  const char* data = from.data();
+  asm("" : "+r"(data));  // Or the compiler warns about sizes that a literal never has.
+  std::memcpy(to, data, kPaddingBytes);
+  return to + from.size();
+}
+
+// For padded text of up to 64 bytes.
+inline bool HasZeroByte(std::string_view text) {
+  using Bytes = signed char __attribute__((vector_size(16)));
+  using Words = std::uint64_t __attribute__((vector_size(16)));
+  const Bytes size = Bytes{} + static_cast<signed char>(text.size());
+  Bytes places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  Bytes zeros = {};
+  for (std::size_t at = 0; at < kPaddingBytes; at += sizeof(Bytes), places += 16) {
+    zeros |= (Load<Bytes>(text.data() + at) == 0) & (places < size);
+  }
+  const auto words = std::bit_cast<Words>(zeros);
+  return (words[0] | words[1]) != 0;
+}
+
 // The length of the common prefix of two padded strings that agree on the first `known` bytes.
 inline std::size_t CommonPrefix(std::string_view a, std::string_view b, std::size_t known = 0) {
   const std::size_t size = std::min(a.size(), b.size());

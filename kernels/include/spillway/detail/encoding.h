@@ -92,6 +92,9 @@ T FromOrderedBits(BitsOf<T> bits) {
 // Owns the strings that decoding had to unescape, for as long as views of them are in use.
 using DecodedStrings = std::forward_list<std::string>;
 
+// Follows an escaped string, in which each zero byte has another byte after it.
+inline constexpr std::uint16_t kTextEnd = 0;
+
 std::size_t EscapedBytes(std::string_view text);
 char* WriteEscaped(char* to, std::string_view text, bool flipped);
 // Takes one escaped string from the front of `from`.

@@ -17,6 +17,7 @@
 #include <spillway/detail/total_finder.h>
 #include <spillway/files.h>
 #include <spillway/framing.h>
+#include <spillway/gathering.h>
 #include <spillway/options.h>
 #include <spillway/sink.h>
 #include <spillway/stats.h>
@@ -82,6 +83,7 @@ struct JobOps {
   // new values in `values`, and returns the count. `fold` exists for values of a fixed size.
   std::size_t (*combine)(const void* job, std::span<Record>, ByteBuffer& values) = nullptr;
   void (*fold)(const void* job, std::span<const Fold>) = nullptr;
+  const Gathering* gathering = nullptr;
 
   // In these streams, a record that repeats_key() continues the group.
   using ReduceFunction = void (*)(const void* job, RecordStream&, Task&);

@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <spillway/detail/append_encoded.h>
 #include <spillway/detail/combining_emitter.h>
 #include <spillway/detail/encoding.h>
 #include <spillway/detail/engine.h>
@@ -18,11 +19,6 @@
 #include <spillway/job.h>
 
 namespace spillway::detail {
-
-template <Form kForm, class T>
-void AppendEncoded(ByteBuffer& out, const T& value) {
-  out.SetEnd(Encode<kForm>(out.Reserve(EncodedBytes<kForm>(value)), value));
-}
 
 template <class J>
 class JobAdapter {
@@ -47,6 +43,7 @@ class JobAdapter {
         ops.value_bytes = Get<kCombiner>(&job).value_bytes;
         ops.combine = Combine;
         ops.fold = FoldAll;
+        if (Get<kCombiner>(&job).gathering) ops.gathering = &Get<kCombiner>(&job).gathering;
       }
       if constexpr (kCombinesGroups) ops.combine_groups = Reduce<kCombiner, K, V>;
 

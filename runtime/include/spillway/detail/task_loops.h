@@ -43,7 +43,9 @@ auto MapEmitter(const J& job, Task& task) {
   if constexpr (kFoldsInMapper<J>) {
     return CombiningEmitter<K, V, Combiner>(task, job.template step<kCombiner>());
   } else if constexpr (kIsInstance<Combiner, BytesCombiner>) {
-    return Emitter<K, V>(task, job.template step<kCombiner>().value_bytes);
+    const Combiner& combiner = job.template step<kCombiner>();
+    return Emitter<K, V>(task,
+                         combiner.value_bytes + (combiner.gathering ? sizeof(GatheredNumber) : 0));
   } else {
     return Emitter<K, V>(task);
   }
