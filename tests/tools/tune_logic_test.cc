@@ -209,6 +209,17 @@ TEST_F(TuneLogic, TheLuckiestOfManyEqualSettingsIsSeldomRecommended) {
   EXPECT_LE(recommended, 5);
 }
 
+TEST_F(TuneLogic, ALargeGainThatNoiseHidesIsMentionedButNotRecommended) {
+  List(Knob::kSortMb, {"4"});
+  plan_.repeats = 3;
+  const Recommendation advice = Tune([&](const Options& options, Outcome& outcome) {
+    FasterWithSmallBuffers(options, outcome);
+    if (orders_.size() == 3) outcome.seconds = 5;
+  });
+  EXPECT_EQ(advice.row, 0);
+  EXPECT_THAT(advice.reason, HasSubstr("--sort-mb 4 did take"));
+}
+
 TEST_F(TuneLogic, TooFewRepeatsRecommendNothing) {
   List(Knob::kSortMb, {"4"});
   plan_.repeats = 2;

@@ -158,7 +158,8 @@ std::string Help() {
           "Times a job under each combination of the listed values, checks that its output\n"
           "stays the same, and recommends flags. With no lists, it searches. JOB is a\n"
           "command such as sort, or a program built on spillway::Main. The job's own output\n"
-          "files are never written.",
+          "files are never written. Flags are recommended if they gain 3% or more and pass\n"
+          "a Mann-Whitney test, both in the sweep and in a rematch with the job as given.",
       .examples =
           "spillway tune --sort-mb 4,16,64 --sort-factor 2,10,100 -- sort big.txt\n"
           "spillway tune --time-budget 5m --report tune.html -- ./my_job logs/\n"

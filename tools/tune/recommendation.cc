@@ -50,6 +50,16 @@ std::string Gain(const std::vector<double>& seconds, const std::vector<double>& 
                      Percent(std::abs(1 - own / given)), own < given ? "less" : "more");
 }
 
+// Empty unless noise may have hidden a gain that is worth another try.
+std::string OnHiddenGain(const Results& results) {
+  constexpr double kTemptingGain = 0.1;
+  const Row& fastest = results.rows[Ranked(results).front()];
+  const double gain = -ChangeOf(results, fastest).value_or(0);
+  if (gain < kTemptingGain) return {};
+  return fmt::format(" {} did take {} less; more --repeats, or a quieter machine, would settle it.",
+                     FlagsFor(fastest.setting), Percent(gain));
+}
+
 Recommendation WithoutChallenger(const Results& results) {
   const auto any = [&](Verdict verdict) {
     return std::ranges::any_of(results.rows,
@@ -58,7 +68,9 @@ Recommendation WithoutChallenger(const Results& results) {
   // A search repeats only the settings that look promising.
   const bool is_best = results.plan.searches() && Ranked(results).front() == 0;
   if (is_best || any(Verdict::kSlower) || any(Verdict::kWithinNoise)) {
-    return {.row = 0, .reason = "Keep the job as given: no setting was faster beyond noise."};
+    return {.row = 0,
+            .reason = "Keep the job as given: no setting was faster beyond noise." +
+                      OnHiddenGain(results)};
   }
   return {.reason = fmt::format("None: it takes {} runs of a setting to tell a gain from noise.",
                                 kFewestRunsToJudge)};

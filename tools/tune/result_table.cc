@@ -104,7 +104,9 @@ ResultTable TableForPeople(const Results& results) {
   for (const Measure& measure : Measures()) {
     if (measure.quantity == &Sample::spilled_records && !results.like_hadoop()) continue;
     table.AddFigure(measure.heading, [&](const Row& row) { return Shown(row, measure.quantity); });
-    if (measure.quantity == &Sample::seconds) table.AddFigure("spread", Spread);
+    if (measure.quantity == &Sample::seconds && results.given().samples.size() > 1) {
+      table.AddFigure("spread", Spread);
+    }
   }
   table.AddFigure("change", [&](const Row& row) {
     const std::optional<double> change = ChangeOf(results, row);

@@ -21,6 +21,8 @@ namespace {
 namespace page = detail::page;
 using page::Markup;
 
+constexpr std::size_t kColumnsThatFit = 12;
+
 // The best apart from the job as given.
 std::optional<std::size_t> BestSwept(const Results& results) {
   std::vector<std::size_t> rows = Ranked(results);
@@ -125,11 +127,7 @@ Markup TableSection(const Summary& summary) {
   const ResultTable cells = TableForPeople(summary.results);
   std::vector<page::Table::Column> columns;
   columns.reserve(cells.columns.size());
-  for (auto [name, is_number] : cells.columns) {
-    // This lets a heading wrap.
-    std::ranges::replace(name, '_', ' ');
-    columns.push_back({name, is_number});
-  }
+  for (const auto& [name, is_number] : cells.columns) columns.push_back({name, is_number});
   page::Table table(columns);
   for (std::size_t row = 0; row < cells.rows.size(); ++row) {
     std::vector<Markup> unbroken;
@@ -138,12 +136,14 @@ Markup TableSection(const Summary& summary) {
     }
     table.AddRow(unbroken, row == summary.recommendation.row);
   }
+  const bool is_wide = columns.size() > kColumnsThatFit || summary.results.plan.searches();
   return page::Section(
       "All settings",
-      table.Draw() + page::Note(fmt::format(
-                         "Medians. The spread is the slowest run less the fastest, as a share of "
-                         "the median. {}",
-                         summary.results.like_hadoop() ? "" : kNoiseRule)));
+      page::Element("div", {{"style", is_wide ? "zoom:.84" : ""}}, table.Draw()) +
+          page::Note(
+              fmt::format("Medians. The spread is the slowest run less the fastest, as a share of "
+                          "the median. {}",
+                          summary.results.like_hadoop() ? "" : kNoiseRule)));
 }
 
 }  // namespace
