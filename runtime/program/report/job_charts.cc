@@ -35,6 +35,7 @@ std::string Load(const Profile::Partition& partition) {
 Markup MemoryChart(const Stats& stats, double elapsed_seconds) {
   if (stats.profile.memory.empty()) return {};
   std::vector<page::Point> points;
+  points.reserve(stats.profile.memory.size());
   for (const auto& [seconds, bytes] : stats.profile.memory) {
     points.push_back({std::min(seconds, elapsed_seconds), static_cast<double>(bytes)});
   }
