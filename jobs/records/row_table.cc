@@ -23,6 +23,8 @@ constexpr std::size_t kFirstChunkBytes = 8 << 10;
 constexpr std::size_t kHugePageBytes = 2 << 20;
 // A slot is an entry's address under the top bits of its hash, or zero.
 constexpr std::uint64_t kAddressMask = (std::uint64_t{1} << 48) - 1;
+// The L2 cache can wait for more lines at once (chosen with the race's join-large).
+constexpr int kIntoSecondCache = 2;
 
 template <class T>
 using PerRow = std::array<T, RowColumns::kMaxRows>;
@@ -224,7 +226,7 @@ void RowTable::Find(std::span<const std::string_view> keys, std::span<const Entr
   PerRow<std::uint64_t> hashes, places;
   for (std::size_t row = 0; row < keys.size(); ++row) {
     hashes[row] = Hash(keys[row]);
-    __builtin_prefetch(slots + (hashes[row] & slot_mask_));
+    __builtin_prefetch(slots + (hashes[row] & slot_mask_), 0, kIntoSecondCache);
   }
   const auto next_candidate = [&](std::uint64_t place, std::uint64_t hash) {
     while (slots[place &= slot_mask_] != 0 && !MayHold(slots[place], hash)) ++place;
@@ -233,8 +235,9 @@ void RowTable::Find(std::span<const std::string_view> keys, std::span<const Entr
   for (std::size_t row = 0; row < keys.size(); ++row) {
     places[row] = next_candidate(hashes[row], hashes[row]);
     const std::uint64_t address = slots[places[row]] & kAddressMask;
-    __builtin_prefetch(EntryIn(address));
-    __builtin_prefetch(EntryIn(address + 64));
+    for (const std::uint64_t ahead : {0, 64, 128}) {
+      __builtin_prefetch(EntryIn(address + ahead), 0, kIntoSecondCache);
+    }
   }
   for (std::size_t row = 0; row < keys.size(); ++row) {
     std::uint64_t place = places[row];
@@ -246,18 +249,7 @@ void RowTable::Find(std::span<const std::string_view> keys, std::span<const Entr
 }
 
 void RowTable::Find(const Rows& rows, const GroupKey& key, std::span<const Entry*> found) const {
-  thread_local ByteBuffer bytes;
-  bytes.Truncate(0);
-  PerRow<std::size_t> ends;
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    key.Append(rows[row], bytes);
-    ends[row] = bytes.size();
-  }
-  PerRow<std::string_view> keys;
-  for (std::size_t row = 0, begin = 0; row < rows.size(); begin = ends[row++]) {
-    keys[row] = bytes.view().substr(begin, ends[row] - begin);
-  }
-  Find(std::span(keys).first(rows.size()), found);
+  Find(key.OfAll(rows), found);
 }
 
 }  // namespace spillway::jobs

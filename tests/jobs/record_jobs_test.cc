@@ -359,6 +359,16 @@ TEST_F(RecordJobs, OneKeyMayHaveMoreMatchesThanAreHeldInMemory) {
       "cmp - <(for side in a b; do seq -f \"$side\t%099.0f\" 8000; done)");
 }
 
+TEST_F(RecordJobs, AHotKeyKeepsItsOrderWhenItsRowsAreDealtOut) {
+  files_.Write("owners.tsv", "shop\towner\nhot\tx\na\ty\nhot\tz\n");
+  Lines lines;
+  for (const Sale& sale : sales_) {
+    const Lines owners = sale.shop == "hot" ? Lines{"x", "z"} : Lines{sale.shop == "a" ? "y" : ""};
+    for (const std::string& owner : owners) lines.push_back(Line(sale) + '\t' + owner);
+  }
+  ExpectLines("join --format tsv --left --on shop sales <(cat owners.tsv)", lines);
+}
+
 TEST_F(RecordJobs, JoinsTakeSeveralKeysFormatsAndConditionsOnEitherSide) {
   files_.Write("left.csv", "a,b,v\n1,2,x\n12,,y\n1,3,z\n1,2,w\n");
   files_.Write("right",
