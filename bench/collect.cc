@@ -1,11 +1,15 @@
 // Times Collect over integer pairs that are already in memory, for the race.
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <exception>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <iostream>
+#include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <spillway/spillway.h>
@@ -14,6 +18,12 @@ namespace {
 
 struct Sale {
   std::int64_t shop, cents;
+};
+
+struct Till {
+  std::int32_t branch = 0;
+  std::int64_t number = 0;
+  SPILLWAY_FIELDS(branch, number);
 };
 
 std::vector<Sale> ReadSales(const char* path) {
@@ -25,32 +35,58 @@ std::vector<Sale> ReadSales(const char* path) {
   return sales;
 }
 
-void TimeTotals(const char* pairs_path, int threads, const char* output_path) {
-  const std::vector<Sale> sales = ReadSales(pairs_path);
-  const auto job = spillway::Map<std::int64_t, std::int64_t>([](const Sale& sale, auto& emit) {
-                     emit(sale.shop, sale.cents);
-                   }).Combine(std::plus{});
-
+template <class Job>
+void Time(const Job& job, const std::vector<Sale>& sales, const spillway::Options& options,
+          const char* output_path) {
   const auto start = std::chrono::steady_clock::now();
-  const auto totals = spillway::Collect(job, sales, {.threads = threads});
+  const auto results = spillway::Collect(job, sales, options);
   std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()
             << '\n';
 
   std::ofstream output(output_path);
   output.exceptions(std::ios::failbit | std::ios::badbit);
-  for (const auto& [shop, cents] : totals) output << shop << '\t' << cents << '\n';
+  for (const auto& result : results) output << spillway::ToText(result) << '\n';
   output.close();
+}
+
+struct LowerMedian {
+  void operator()(std::int64_t shop, auto& values, auto& emit) const {
+    thread_local std::vector<std::int64_t> all;
+    all.clear();
+    for (const std::int64_t cents : values) all.push_back(cents);
+    const auto middle = all.begin() + static_cast<std::ptrdiff_t>((all.size() - 1) / 2);
+    std::ranges::nth_element(all, middle);
+    emit(shop, *middle);
+  }
+};
+
+void TimeJob(std::string_view name, const std::vector<Sale>& sales, spillway::Options options,
+             const char* output_path) {
+  const auto time = [&](const auto& job) { Time(job, sales, options, output_path); };
+  const auto by_shop = spillway::Map<std::int64_t, std::int64_t>(
+      [](const Sale& sale, auto& emit) { emit(sale.shop, sale.cents); });
+  const auto by_till = spillway::Map<Till, std::int64_t>([](const Sale& sale, auto& emit) {
+    emit({static_cast<std::int32_t>(sale.shop % 1000), sale.shop / 1000}, sale.cents);
+  });
+  if (name == "reducers") options.reducers = 1000;
+
+  if (name == "sum" || name == "reducers") return time(by_shop.Combine(std::plus{}));
+  if (name == "struct") return time(by_till.Combine(std::plus{}));
+  if (name == "comparator") return time(by_shop.Combine(std::plus{}).SortKeysBy(std::greater{}));
+  if (name == "median") return time(by_shop.Reduce(LowerMedian()));
+  throw std::invalid_argument("there is no job " + std::string(name));
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 4) {
-    std::cerr << "usage: spillway-bench-collect PAIRS_FILE THREADS OUTPUT_FILE\n";
+  if (argc != 5) {
+    std::cerr << "usage: spillway-bench-collect sum|struct|comparator|median|reducers "
+                 "PAIRS_FILE THREADS OUTPUT_FILE\n";
     return 2;
   }
   try {
-    TimeTotals(argv[1], std::stoi(argv[2]), argv[3]);
+    TimeJob(argv[1], ReadSales(argv[2]), {.threads = std::stoi(argv[3])}, argv[4]);
   } catch (const std::exception& error) {
     std::cerr << "spillway-bench-collect: " << error.what() << '\n';
     return 1;

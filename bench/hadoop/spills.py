@@ -9,7 +9,6 @@ from hadoop.table import print_head, print_row
 from racing.inputs import FULL_SIZE_BYTES, Generated, InputStore
 from racing.sizes import MIB
 
-
 TOLERANCE = 0.05
 JOBS = {"sort": Generated("random-lines", 80 * MIB), "wordcount": Generated("zipf-words", 40 * MIB)}
 

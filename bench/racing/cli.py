@@ -1,6 +1,7 @@
 """The command line of bench/race."""
 
 import argparse
+import fnmatch
 import os
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -19,9 +20,11 @@ from racing.machine import confine_to_cpus, describe_machine, usable_cpus
 from racing.report import Conditions, to_json, to_markdown
 from racing.shell import RaceError, log, run
 from racing.sizes import format_size, parse_size
+from racing.wide_workloads import WIDE_WORKLOADS
 from racing.workloads import WORKLOADS
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+ALL_WORKLOADS = {workload.name: workload for workload in (*WORKLOADS, *WIDE_WORKLOADS)}
 
 # Constructing a peer installs it in the given work folder.
 PEERS: dict[str, Callable[[Path], Contender]] = {
@@ -50,7 +53,7 @@ def _race(options: argparse.Namespace) -> bool:
         raise RaceError(f"there is no Spillway program at {program}")
     ours = [Spillway(program), SyncedSpillway(program)]
     peers = [PEERS[name](options.work_dir) for name in options.peers]
-    workloads = [workload for workload in WORKLOADS if workload.name in options.workloads]
+    workloads = [ALL_WORKLOADS[name] for name in options.workloads]
     yardsticks = {
         workload.name: Inflater(options.work_dir)
         for workload in workloads
@@ -73,7 +76,10 @@ def _race(options: argparse.Namespace) -> bool:
     heats = []
     for workload, paths in zip(workloads, inputs, strict=True):
         with TemporaryDirectory(prefix="heat-", dir=options.work_dir) as folder:
-            job = Job(workload.task, paths, Path(folder) / "output", Path(folder), options.threads)
+            output = Path(folder) / "output"
+            job = Job(
+                workload.task, paths, output, output.parent, options.threads, workload.delivery
+            )
             yardstick = yardsticks.get(workload.name)
             heat = run_heat(
                 workload, job, ours=ours, peers=peers, yardstick=yardstick, repeats=options.repeats
@@ -97,7 +103,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Installs the peers, builds Spillway, races them and prints a Markdown table.",
         epilog="Exits with 1 if a contender fails or outputs differ; a missed target is no error.",
     )
-    add_subset(parser, "--workloads", [workload.name for workload in WORKLOADS])
+    add_subset(parser, "--workloads", ALL_WORKLOADS, [workload.name for workload in WORKLOADS])
     add_subset(parser, "--peers", PEERS)
     parser.add_argument(
         "--size",
@@ -143,16 +149,20 @@ def add_work_dir(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_subset(parser: argparse.ArgumentParser, flag: str, known: Collection[str]) -> None:
+def add_subset(
+    parser: argparse.ArgumentParser, flag: str, known: Collection[str], usual: Collection[str] = ()
+) -> None:
     def parse(text: str) -> list[str]:
-        names = text.split(",")
-        for name in names:
-            if name not in known:
-                raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(known)}")
-        return [name for name in known if name in names]
+        chosen = set()
+        for pattern in text.split(","):
+            if not (matches := fnmatch.filter(known, pattern)):
+                raise argparse.ArgumentTypeError(f"'{pattern}' is not one of {', '.join(known)}")
+            chosen.update(matches)
+        return [name for name in known if name in chosen]
 
-    description = f"some of {', '.join(known)} (default: all)"
-    parser.add_argument(flag, type=parse, default=list(known), metavar="A,B", help=description)
+    default = list(usual or known)
+    description = f"names or globs from {', '.join(known)} (default: all up to {default[-1]})"
+    parser.add_argument(flag, type=parse, default=default, metavar="A,B", help=description)
 
 
 def _count(text: str) -> int:

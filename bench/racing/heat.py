@@ -94,7 +94,7 @@ def run_heat(
     results = [result for result, _ in lanes]
     yardstick_result = results.pop() if yardstick else None
     _compare_outputs(results)
-    input_bytes = sum(path.stat().st_size for path in files_of(*job.inputs))
+    input_bytes = sum(path.stat().st_size for path in files_of(*job.files))
     return Heat(workload, input_bytes, results[: len(ours)], results[len(ours) :], yardstick_result)
 
 

@@ -4,7 +4,7 @@ import gzip
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import BinaryIO, Protocol
 
 from racing.install import unpack_debian_package
 from racing.shell import log, run, staged
@@ -45,34 +45,56 @@ class Generated:
 
 
 @dataclass(frozen=True)
-class Gzipped:
-    """Another input as one gzip stream, or cut at line ends into a folder of gzip files."""
+class Scattered:
+    """Another input, cut at line ends into a folder of files."""
 
     plain: Input
-    file_count: int = 1
+    file_count: int
 
     def prepare(self, store: InputStore) -> Path:
         plain = self.plain.prepare(store)
-        ending = ".gz" if self.file_count == 1 else f"-in-{self.file_count}"
-        path = plain.with_name(plain.name + ending)
+        path = plain.with_name(plain.name + self._ending())
         if not path.exists() or path.stat().st_mtime < plain.stat().st_mtime:
-            log(f"compressing {path}")
+            log(f"making {path}")
             shutil.rmtree(path, ignore_errors=True)
-            with staged(path) as draft:
-                if self.file_count == 1:
-                    with plain.open("rb") as text, _new_gzip_file(draft) as out:
-                        shutil.copyfileobj(text, out)
-                else:
-                    self._fill_folder(plain, draft)
+            with staged(path) as draft, plain.open("rb") as text:
+                self._write(text, plain.stat().st_size, draft)
         return path
 
-    def _fill_folder(self, plain: Path, folder: Path) -> None:
-        folder.mkdir()
-        piece_bytes = plain.stat().st_size // self.file_count + 1
-        with plain.open("rb") as text:
-            for number in range(self.file_count):
-                with _new_gzip_file(folder / f"{number:03}.log.gz") as out:
-                    out.write(text.read(piece_bytes) + text.readline())
+    def _ending(self) -> str:
+        return f"-as-{self.file_count}"
+
+    def _write(self, text: BinaryIO, size_bytes: int, path: Path) -> None:
+        path.mkdir()
+        for number in range(self.file_count):
+            end = size_bytes * (number + 1) // self.file_count
+            if text.tell() < end:
+                piece = text.read(end - text.tell()) + text.readline()
+                self._write_piece(path / f"{number:06}.log", piece)
+
+    def _write_piece(self, path: Path, piece: bytes) -> None:
+        path.write_bytes(piece)
+
+
+@dataclass(frozen=True)
+class Gzipped(Scattered):
+    """Another input as one gzip stream, or as a folder of gzip files."""
+
+    file_count: int = 1
+
+    def _ending(self) -> str:
+        return ".gz" if self.file_count == 1 else f"-in-{self.file_count}"
+
+    def _write(self, text: BinaryIO, size_bytes: int, path: Path) -> None:
+        if self.file_count > 1:
+            super()._write(text, size_bytes, path)
+        else:
+            with _new_gzip_file(path) as out:
+                shutil.copyfileobj(text, out)
+
+    def _write_piece(self, path: Path, piece: bytes) -> None:
+        with _new_gzip_file(path.with_suffix(".log.gz")) as out:
+            out.write(piece)
 
 
 class LinuxSource:

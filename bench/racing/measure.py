@@ -5,14 +5,17 @@ import os
 import re
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import IO
 
 from racing.contenders.base import Command, Job, Unable
 from racing.inputs import files_of
 from racing.shell import run
-from racing.workloads import UNORDERED_QUERIES
+from racing.workloads import Delivery, is_unordered
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,31 @@ def _settle(job: Job) -> None:
     job.output.unlink(missing_ok=True)
     os.sync()
     block = bytearray(1 << 20)
-    for path in files_of(*job.inputs):
+    for path in files_of(*job.files):
         with path.open("rb", buffering=0) as file:
+            if job.delivery == Delivery.COLD:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+                continue
             while file.readinto(block):
                 pass
+
+
+@contextmanager
+def _standard_input(job: Job) -> Iterator[IO[bytes] | int | None]:
+    if job.delivery != Delivery.PIPE:
+        yield subprocess.DEVNULL
+        return
+    with subprocess.Popen(("cat", *job.files), stdout=subprocess.PIPE) as feeder:
+        yield feeder.stdout
 
 
 def _run(command: Command, job: Job) -> Sample | Unable | Failure:
     env = {**os.environ, "TMPDIR": str(job.temp_dir), **command.env}
     stdout_path = job.output if command.prints_result else job.temp_dir / "stdout"
-    with stdout_path.open("wb") as stdout, TemporaryFile() as stderr:
+    with stdout_path.open("wb") as stdout, TemporaryFile() as stderr, _standard_input(job) as stdin:
         start = time.perf_counter()
         with subprocess.Popen(
-            command.argv, env=env, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+            command.argv, env=env, stdin=stdin, stdout=stdout, stderr=stderr
         ) as process:
             _, status, usage = os.wait4(process.pid, 0)  # Unlike wait(), gives the peak RSS.
             seconds = time.perf_counter() - start
@@ -68,7 +83,7 @@ def _run(command: Command, job: Job) -> Sample | Unable | Failure:
         if not match:
             return Failure("did not print its seconds")
         seconds = float(match[1])
-    if job.task in UNORDERED_QUERIES:
+    if is_unordered(job.task):
         sort = ("env", "LC_ALL=C", "sort", "--buffer-size=25%", "-T", job.temp_dir)
         run(*sort, "-o", job.output, job.output)
     return Sample(seconds, usage.ru_maxrss * 1024, _sha256(job.output))

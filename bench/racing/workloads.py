@@ -16,11 +16,31 @@ class WordCount:
     other_blanks: str = ""
 
 
+class LineOrder(StrEnum):
+    """Each is given as the flags of GNU sort, in the C locale."""
+
+    BYTES = ""
+    UNIQUE = "-u"
+    NUMERIC = "-n"
+    SECOND_FIELD = "-t\t -k2,2"
+
+    @property
+    def flags(self) -> list[str]:
+        return self.split(" ") if self else []
+
+
 @dataclass(frozen=True)
 class SortLines:
-    """Writes the lines in byte order."""
-
     memory_bytes: int | None = None
+    order: LineOrder = LineOrder.BYTES
+
+
+class PairJob(StrEnum):
+    SUM = auto()
+    STRUCT = auto()  # By two fields: the key's remainder and quotient by 1,000.
+    COMPARATOR = auto()  # In descending order, which Spillway is given as a function.
+    MEDIAN = auto()  # The lower one in place of the sum, so nothing can be combined.
+    REDUCERS = auto()  # In 1,000 parts for Spillway, and in any order for the peers.
 
 
 @dataclass(frozen=True)
@@ -31,6 +51,16 @@ class SumPairs:
     """
 
     key_count: int
+    job: PairJob = PairJob.SUM
+
+    def sql(self, quotient: str, median: str, total: str) -> str:
+        """The query over pairs(key, value), given a dialect's expressions."""
+        keys = f"key % 1000 AS low, {quotient} AS high" if self.job == PairJob.STRUCT else "key"
+        order = {PairJob.COMPARATOR: "ORDER BY key DESC", PairJob.REDUCERS: ""}
+        result = median if self.job == PairJob.MEDIAN else total
+        return f"SELECT {keys}, {result} AS result FROM pairs GROUP BY ALL " + order.get(
+            self.job, "ORDER BY 1, 2" if self.job == PairJob.STRUCT else "ORDER BY 1"
+        )
 
 
 class Query(StrEnum):
@@ -67,6 +97,18 @@ SESSION_GAP_SECONDS = 30 * 60
 Task = WordCount | SortLines | SumPairs | Query
 
 
+def is_unordered(task: Task) -> bool:
+    if isinstance(task, SumPairs):
+        return task.job == PairJob.REDUCERS
+    return task in UNORDERED_QUERIES
+
+
+class Delivery(StrEnum):
+    WARM = auto()  # From files in the page cache.
+    COLD = auto()
+    PIPE = auto()  # From cat, on standard input.
+
+
 @dataclass(frozen=True)
 class Workload:
     name: str
@@ -74,6 +116,7 @@ class Workload:
     inputs: Sequence[Input]
     target_ratio: float | None = 2  # Over the fastest peer. None where only agreement is checked.
     against_inflating: bool = False  # Rates it against decompression alone, not against the peers.
+    delivery: Delivery = Delivery.WARM
 
 
 def _sum_pairs(name: str, key_count: int) -> Workload:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from racing.workloads import Task
+from racing.workloads import Delivery, Task
 
 DRIVERS = Path(__file__).parent.parent / "drivers"
 
@@ -13,10 +13,16 @@ DRIVERS = Path(__file__).parent.parent / "drivers"
 @dataclass(frozen=True)
 class Job:
     task: Task
-    inputs: Sequence[Path]
+    files: Sequence[Path]
     output: Path
     temp_dir: Path
     threads: int
+    delivery: Delivery = Delivery.WARM
+
+    @property
+    def inputs(self) -> Sequence[Path]:
+        """What a contender is to read."""
+        return [Path("/dev/stdin")] if self.delivery == Delivery.PIPE else self.files
 
     @property
     def input(self) -> Path:

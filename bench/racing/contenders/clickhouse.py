@@ -33,26 +33,26 @@ class ClickHouse(Contender):
                     timed=f"SELECT arrayJoin(splitByWhitespace(line)) AS word, count() "
                     f"FROM {lines} GROUP BY word ORDER BY word {sink}",
                 )
-            case SortLines(memory_bytes):
+            case SortLines(memory_bytes, order):
                 return self._script(
                     job,
                     before=_sort_settings(memory_bytes),
-                    timed=f"SELECT line FROM {lines} ORDER BY line {sink}",
+                    timed=f"{queries.sort(order, job.globs[0])} {sink}",
                 )
-            case SumPairs():
+            case SumPairs() as task:
                 pairs = f"file({sql_string(job.input)}, RowBinary, 'key Int64, value Int64')"
                 return self._script(
                     job,
                     before=[f"CREATE TABLE pairs ENGINE = Memory AS SELECT * FROM {pairs}"],
                     timed="CREATE TABLE sums ENGINE = Memory AS "
-                    "SELECT key, sum(value) AS total FROM pairs GROUP BY key ORDER BY key",
+                    + task.sql("intDiv(key, 1000)", "quantileExactLow(0.5)(value)", "sum(value)"),
                     # One thread reads the blocks back in the order they were stored.
                     after=["SET max_threads = 1", f"SELECT * FROM sums {sink}"],
                 )
             case Query() as query:
-                order = [queries.KEEP_INPUT_ORDER] if query == Query.FILTER else []
+                in_order = [queries.KEEP_INPUT_ORDER] if query == Query.FILTER else []
                 timed = f"{queries.select(query, job)} {sink}"
-                return self._script(job, before=[*queries.SETTINGS, *order], timed=timed)
+                return self._script(job, before=[*queries.SETTINGS, *in_order], timed=timed)
 
     def _script(
         self, job: Job, *, before: Sequence[str], timed: str, after: Sequence[str] = ()

@@ -1,7 +1,7 @@
 """ClickHouse's SQL for each query over records."""
 
 from racing.contenders.base import Job, sql_string
-from racing.workloads import SESSION_GAP_SECONDS, TIMING_PATTERN, Query
+from racing.workloads import SESSION_GAP_SECONDS, TIMING_PATTERN, LineOrder, Query
 
 SETTINGS = (
     "SET format_tsv_null_representation = '', date_time_output_format = 'iso'",
@@ -15,6 +15,19 @@ _PERCENTILES = "quantilesExact(0.5 - 1e-12, 0.99 - 1e-12)"
 
 def read_lines(source: str) -> str:
     return _read(source, "LineAsString", "line")
+
+
+def sort(order: LineOrder, source: str) -> str:
+    lines = read_lines(source)
+    match order:
+        case LineOrder.BYTES:
+            return f"SELECT line FROM {lines} ORDER BY line"
+        case LineOrder.UNIQUE:
+            return _grouped("line", lines)
+        case LineOrder.NUMERIC:
+            return f"SELECT n FROM {_read(source, 'TSV', 'n:Int64')} ORDER BY n"
+        case LineOrder.SECOND_FIELD:
+            return f"SELECT line FROM {lines} ORDER BY splitByChar('\t', line, 2)[2], line"
 
 
 def select(query: Query, job: Job) -> str:

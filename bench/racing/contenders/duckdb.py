@@ -33,13 +33,13 @@ class DuckDb(Contender):
                     f"FROM {lines}) WHERE word <> '' GROUP BY word ORDER BY word"
                 )
                 return self._script(job, timed=_copy(query, job.output))
-            case SortLines(memory_bytes):
+            case SortLines(memory_bytes, order):
                 return self._script(
                     job,
                     before=[f"SET memory_limit = '{memory_bytes}B'"] if memory_bytes else [],
-                    timed=_copy(f"FROM {lines} ORDER BY line", job.output),
+                    timed=_copy(queries.sort(order, job.globs[0]), job.output),
                 )
-            case SumPairs(key_count):
+            case SumPairs(key_count) as task:
                 # DuckDB has no reader for raw integers.
                 parquet = job.temp_dir / "pairs.parquet"
                 Polars(self._work_dir).convert_pairs(job.input, parquet)
@@ -52,7 +52,7 @@ class DuckDb(Contender):
                         f"SET perfect_ht_threshold = {(key_count + 1).bit_length()}",
                     ],
                     timed="CREATE TABLE sums AS "
-                    "SELECT key, sum(value)::BIGINT FROM pairs GROUP BY key ORDER BY key",
+                    + task.sql("key // 1000", "quantile_disc(value, 0.5)", "sum(value)::BIGINT"),
                     after=[_copy("FROM sums", job.output)],
                 )
             case Query() as question:

@@ -1,7 +1,7 @@
 """DuckDB's SQL for each query over records."""
 
 from racing.contenders.base import Job, sql_string
-from racing.workloads import SESSION_GAP_SECONDS, TIMING_PATTERN, Query
+from racing.workloads import SESSION_GAP_SECONDS, TIMING_PATTERN, LineOrder, Query
 
 # Reading the quotes is faster than cutting at every space and dropping the excess.
 _COMBINED = "ip ident name time zone request status:SMALLINT bytes:BIGINT referer agent"
@@ -11,6 +11,19 @@ _LOG_OPTIONS = "header = false, delim = ' ', quote = '\"', nullstr = '-'"
 def read_lines(source: str) -> str:
     # No input holds the delimiter, so each line is one field.
     return _read(source, "line", "header = false, delim = chr(1), quote = '', escape = ''")
+
+
+def sort(order: LineOrder, source: str) -> str:
+    lines = read_lines(source)
+    match order:
+        case LineOrder.BYTES:
+            return f"FROM {lines} ORDER BY line"
+        case LineOrder.UNIQUE:
+            return _grouped("line", lines)
+        case LineOrder.NUMERIC:
+            return f"FROM {_read(source, 'n:BIGINT', 'header = false')} ORDER BY n"
+        case LineOrder.SECOND_FIELD:
+            return f"FROM {lines} ORDER BY split_part(line, chr(9), 2), line"
 
 
 def select(query: Query, job: Job) -> str:

@@ -29,8 +29,8 @@ class GnuSort(Contender):
                 ]
                 script = '<"$0" ' + " | ".join(map(shlex.join, stages))
                 argv = ["bash", "-o", "pipefail", "-c", script]
-            case SortLines(memory_bytes):
-                argv = self._sort(job, memory_bytes)
+            case SortLines(memory_bytes, order):
+                argv = [*self._sort(job, memory_bytes), *order.flags]
             case SumPairs():
                 return Unable("works only on files")
             case Query():

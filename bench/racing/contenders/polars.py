@@ -41,13 +41,13 @@ class Polars(Contender):
         match job.task:
             case WordCount(other_blanks):
                 query = ["wordcount", other_blanks]
-            case SortLines(memory_bytes):
+            case SortLines(memory_bytes, order):
                 if memory_bytes:
                     env["POLARS_OOC_MEMORY_BUDGET_MB"] = str(memory_bytes // MIB)
                     env["POLARS_OOC_SPILL_DIR"] = str(job.temp_dir)
-                query = ["sort"]
-            case SumPairs():
-                query = ["sum-pairs"]
+                query = ["sort", order.name]
+            case SumPairs(_, pair_job):
+                query = ["sum-pairs", pair_job]
             case Query.REGEX_BY_OPERATION:
                 query = [job.task, TIMING_PATTERN]
             case Query.SESSIONS:
@@ -58,5 +58,5 @@ class Polars(Contender):
             (*self._driver, *query, *job.globs, job.output),
             env=env,
             seconds_pattern=BARE_SECONDS,
-            limits={"invalid utf8": NEEDS_UTF8},
+            limits={"invalid utf8": NEEDS_UTF8, "No such device": "cannot scan a pipe"},
         )

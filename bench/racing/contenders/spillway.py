@@ -65,12 +65,12 @@ class Spillway(Contender):
         match job.task:
             case WordCount():
                 return self._file_command(job, "wordcount")
-            case SortLines(memory_bytes):
+            case SortLines(memory_bytes, order):
                 budget = ["--memory", format_size(memory_bytes)] if memory_bytes else []
-                return self._file_command(job, "sort", *budget)
-            case SumPairs():
+                return self._file_command(job, "sort", *order.flags, *budget)
+            case SumPairs(_, pair_job):
                 collect = self._program.with_name("spillway-bench-collect")
-                argv = (collect, job.input, str(job.threads), job.output)
+                argv = (collect, pair_job, job.input, str(job.threads), job.output)
                 return Command(argv, seconds_pattern=BARE_SECONDS)
             case Query() as query:
                 return self._file_command(job, *query_arguments(query))

@@ -36,6 +36,17 @@ def load_pairs(source: str) -> pl.DataFrame:
     return pl.DataFrame({"key": pairs[:, 0].copy(), "value": pairs[:, 1].copy()})
 
 
+def plan_pairs(job: str, pairs: pl.LazyFrame) -> pl.LazyFrame:
+    key = pl.col("key")
+    if job == "struct":
+        parts = pairs.group_by(low=key % 1000, high=key // 1000)
+        return parts.agg(pl.sum("value")).sort("low", "high")
+    if job == "median":
+        return grouped(pairs, "key", pl.quantile("value", 0.5, "lower").cast(pl.Int64))
+    sums = pairs.group_by("key").sum()
+    return sums if job == "reducers" else sums.sort("key", descending=job == "comparator")
+
+
 def scan(source: str, columns: str, types: dict[str, object], **options: object) -> pl.LazyFrame:
     """Reads a file without a header. A column that `types` leaves out is text."""
     schema = {name: types.get(name, pl.String) for name in columns.split()}
@@ -98,8 +109,15 @@ def plan(arguments: list[str]) -> pl.LazyFrame:
     match arguments:
         case ["wordcount", other_blanks, source]:
             return count_words(source, other_blanks)
-        case ["sort", source]:
+        case ["sort", "BYTES", source]:
             return pl.scan_lines(source).sort("line")
+        case ["sort", "UNIQUE", source]:
+            return pl.scan_lines(source).unique().sort("line")
+        case ["sort", "NUMERIC", source]:
+            return scan(source, "n", {"n": pl.Int64}).sort("n")
+        case ["sort", "SECOND_FIELD", source]:
+            field = pl.col("line").str.splitn("\t", 3).struct[1]
+            return pl.scan_lines(source).sort(field, "line")
         case ["by_status", source]:
             return count_and_sum_bytes(source, "status")
         case ["by_client", source]:
@@ -166,10 +184,10 @@ def main() -> None:
             print(pl.__version__)
         case ["convert-pairs", source, output]:
             load_pairs(source).write_parquet(output, compression="uncompressed")
-        case ["sum-pairs", source, output]:
+        case ["sum-pairs", job, source, output]:
             pairs = load_pairs(source).lazy()
             with timed():
-                sums = pairs.group_by("key").sum().sort("key").collect(engine="streaming")
+                sums = plan_pairs(job, pairs).collect(engine="streaming")
             write(sums.lazy(), output)
         case [*arguments, output]:
             with timed():
