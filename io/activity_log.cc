@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <utility>
 
 namespace spillway::detail {
@@ -11,19 +12,27 @@ constexpr std::size_t kActivities = static_cast<std::size_t>(Activity::kWait) + 
 constexpr std::size_t kMaxSpans = 1 << 15;  // Of all threads together, unless there are very many.
 constexpr std::size_t kMinTrackSpans = 512;
 
+double ThreadCpuSeconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
 }  // namespace
 
 std::optional<Activity> Track::SwitchTo(std::optional<Activity> next) {
   const double now = std::chrono::duration<double>(Clock::now() - start_).count();
-  if (activity_) Add(*activity_, since_seconds_, now);
+  const double cpu_now = ThreadCpuSeconds();
+  if (activity_) Add({*activity_, number_, since_seconds_, now, cpu_now - since_cpu_seconds_});
   since_seconds_ = now;
+  since_cpu_seconds_ = cpu_now;
   return std::exchange(activity_, next);
 }
 
-void Track::Add(Activity activity, double begin_seconds, double end_seconds) {
-  spans_.push_back({activity, number_, begin_seconds, end_seconds});
+void Track::Add(const Profile::Span& span) {
+  spans_.push_back(span);
   if (spans_.size() < max_spans_) return;
-  for (double window = end_seconds / static_cast<double>(max_spans_);
+  for (double window = span.end_seconds / static_cast<double>(max_spans_);
        spans_.size() > max_spans_ / 2; window *= 2) {
     SumUp(window);
   }
@@ -35,34 +44,45 @@ void Track::SumUp(double window_seconds) {
   for (std::size_t next = 0; next < spans_.size();) {
     double at = spans_[next].begin_seconds;
     std::array<double, kActivities> seconds{};
+    std::array<double, kActivities> cpu_seconds{};
     do {
       const Profile::Span& span = spans_[next];
       seconds[static_cast<std::size_t>(span.activity)] += span.end_seconds - span.begin_seconds;
+      cpu_seconds[static_cast<std::size_t>(span.activity)] += span.cpu_seconds;
     } while (++next < spans_.size() && spans_[next].end_seconds - at <= window_seconds);
 
     const double end = spans_[next - 1].end_seconds;
     for (std::size_t activity = 0; activity < kActivities; ++activity) {
       if (seconds[activity] == 0) continue;
       const double begin = std::exchange(at, std::min(end, at + seconds[activity]));
-      spans_[kept++] = {static_cast<Activity>(activity), number_, begin, at};
+      spans_[kept++] = {static_cast<Activity>(activity), number_, begin, at, cpu_seconds[activity]};
     }
   }
   spans_.resize(kept);
 }
 
 ActivityLog::ActivityLog(Track::Clock::time_point start, std::size_t threads)
-    : start_(start), max_track_spans_(std::max(kMaxSpans / threads, kMinTrackSpans)) {
-  TrackOfThisThread();
+    : start_(start), max_track_spans_(std::max(kMaxSpans / threads, kMinTrackSpans)) {}
+
+ActivityLog::Loan::Loan(ActivityLog* log) {
+  if (log == nullptr || log == lender_) return;
+  const std::scoped_lock lock(log->mutex_);
+  if (log->free_tracks_.empty()) {
+    const auto number = static_cast<int>(log->tracks_.size());
+    log->tracks_.emplace_back(number, log->start_, log->max_track_spans_);
+    log->free_tracks_.insert(number);
+  }
+  borrowed_ = log->free_tracks_.extract(log->free_tracks_.begin());
+  Track::current = &log->tracks_[static_cast<std::size_t>(borrowed_.value())];
+  lender_ = log_ = log;
 }
 
-Track& ActivityLog::TrackOfThisThread() {
-  const std::scoped_lock lock(mutex_);
-  const auto number = std::ranges::find(threads_, std::this_thread::get_id()) - threads_.begin();
-  if (std::cmp_equal(number, threads_.size())) {
-    threads_.push_back(std::this_thread::get_id());
-    tracks_.emplace_back(static_cast<int>(number), start_, max_track_spans_);
-  }
-  return tracks_[static_cast<std::size_t>(number)];
+ActivityLog::Loan::~Loan() {
+  if (log_ == nullptr) return;
+  Track::current = outer_track_;
+  lender_ = outer_log_;
+  const std::scoped_lock lock(log_->mutex_);
+  log_->free_tracks_.insert(std::move(borrowed_));
 }
 
 std::vector<Profile::Span> ActivityLog::Spans() const {

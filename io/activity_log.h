@@ -6,7 +6,7 @@
 #include <deque>
 #include <mutex>
 #include <optional>
-#include <thread>
+#include <set>
 #include <vector>
 
 #include <spillway/profile.h>
@@ -24,7 +24,7 @@ class Track {
 
   // Ends the current span, and returns what it was.
   std::optional<Activity> SwitchTo(std::optional<Activity> next);
-  void Add(Activity activity, double begin_seconds, double end_seconds);
+  void Add(const Profile::Span& span);
   const std::vector<Profile::Span>& spans() const { return spans_; }
 
   // That of the calling thread, if it works for a job with a profile.
@@ -38,6 +38,7 @@ class Track {
   std::size_t max_spans_;
   std::optional<Activity> activity_;
   double since_seconds_ = 0;
+  double since_cpu_seconds_ = 0;
   std::vector<Profile::Span> spans_;
 };
 
@@ -58,22 +59,38 @@ class Doing {
   std::optional<Activity> outer_;
 };
 
-// The tracks of a job's threads. The thread that makes it gets the first.
+// The tracks of a job. A thread borrows one for each task, so there are no more of them than
+// threads that work at once.
 class ActivityLog {
  public:
+  // Makes one of the log's tracks the calling thread's current one. The log may be null.
+  class Loan {
+   public:
+    explicit Loan(ActivityLog* log);
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan();
+
+   private:
+    ActivityLog* log_ = nullptr;  // Null if nothing was borrowed.
+    std::set<int>::node_type borrowed_;
+    Track* outer_track_ = Track::current;
+    const ActivityLog* outer_log_ = lender_;
+  };
+
   ActivityLog(Track::Clock::time_point start, std::size_t threads);
 
-  // Any thread may call this.
-  Track& TrackOfThisThread();
   // Call once no thread works for the job.
   std::vector<Profile::Span> Spans() const;
 
  private:
+  static inline thread_local const ActivityLog* lender_ = nullptr;
+
   Track::Clock::time_point start_;
   std::size_t max_track_spans_;
   std::mutex mutex_;
-  std::vector<std::thread::id> threads_;
   std::deque<Track> tracks_;
+  std::set<int> free_tracks_;
 };
 
 }  // namespace spillway::detail

@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kMaxSamples = 4096;
 constexpr std::size_t kMinWorkerSamples = 64;
 constexpr std::uint64_t kLikelyRecordBytes = 256;
+// Records have to be walked one by one, and a near one serves as well as the one that is due.
+constexpr std::uint64_t kMaxSteps = 32;
 
 constexpr std::size_t kMaxKeyBytes = 200;
 constexpr std::size_t kMaxHotKeys = 10;
@@ -39,7 +41,7 @@ void KeySampler::Observe(std::string_view packed, std::size_t records) {
   const char* at = packed.data();
   while (records_to_pass_ < records) {
     Record record;
-    for (std::uint64_t i = 0; i <= records_to_pass_; ++i) at = ReadRecord(at, record);
+    for (std::uint64_t i = 0; i <= records_to_pass_ % kMaxSteps; ++i) at = ReadRecord(at, record);
     records -= records_to_pass_ + 1;
     Take(record.key());
     records_to_pass_ = RecordsToPass();

@@ -10,7 +10,7 @@
 namespace spillway::detail {
 namespace {
 
-constexpr std::chrono::nanoseconds kShortestPause = std::chrono::milliseconds(5);
+constexpr std::chrono::nanoseconds kShortestPause = std::chrono::milliseconds(10);
 // The pause is this share of the time so far, so a day takes fewer than 3,000 samples.
 constexpr int kPausesPerAge = 200;
 

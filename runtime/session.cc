@@ -107,14 +107,11 @@ void Session::Time(double Stats::* seconds, const std::function<void()>& work) {
 }
 
 void Session::Guard(const std::function<void()>& work) {
-  Track* const outer = Track::current;
   try {
     cancellation.Check();
-    if (activities_) Track::current = &activities_->TrackOfThisThread();
+    const ActivityLog::Loan track(activities_ ? &*activities_ : nullptr);
     work();
-    Track::current = outer;
   } catch (...) {
-    Track::current = outer;
     const std::exception_ptr error = CurrentError();
     cancellation.Fail(error);
     std::rethrow_exception(error);

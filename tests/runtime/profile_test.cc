@@ -55,6 +55,7 @@ TEST(Profile, ShowsEachStageThatRan) {
   }
   for (const Profile::Span& span : stats.profile.spans) {
     EXPECT_LE(span.end_seconds, stats.total_seconds);
+    EXPECT_LT(span.thread, 3);
   }
   EXPECT_GT(stats.profile.memory.back().resident_bytes, 0);
 
@@ -98,7 +99,7 @@ TEST(Profile, ALongTrackStaysSmallAndKeepsItsTotals) {
   for (int span = 0; span < 10'000; ++span) {
     const auto activity = static_cast<Activity>(random.Below(9));
     const auto seconds = static_cast<double>(1 + random.Below(random.Below(50) == 0 ? 5000 : 5));
-    track.Add(activity, now, now + seconds);
+    track.Add({activity, 0, now, now + seconds});
     expected[activity] += seconds;
     now += seconds + static_cast<double>(random.Below(2));
     ASSERT_LE(track.spans().size(), 64);

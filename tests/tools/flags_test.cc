@@ -110,7 +110,7 @@ TEST_F(Flags, EachReachesTheEngine) {
             json::parse(R"({"threads": 3, "memory_bytes": 1610612736, "temp_dir": ".",
                 "reducers": 2, "partitioner": "hadoop", "sort_mb": 2, "spill_percent": 0.5,
                 "sort_factor": 7, "split_bytes": 65536, "spill": "always", "spill_codec": "zstd",
-                "read": "pread", "max_attempts": 2, "max_skipped": 5})"));
+                "combiner": "on", "like_hadoop": false, "read": "pread", "max_attempts": 2, "max_skipped": 5})"));
   EXPECT_EQ(Settings("-j1 -j 2").at("threads"), 2);
   EXPECT_EQ(Settings("--memory=64MiB").at("memory_bytes"), 64 << 20);
   EXPECT_EQ(Output("spillway wordcount --separator ', ' text"), "a, 1\nb, 2\n");

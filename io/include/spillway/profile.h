@@ -25,9 +25,10 @@ struct Profile {
   // planning.
   struct Span {
     Activity activity = Activity::kMap;
-    int thread = 0;  // From 0, which is the caller's.
+    int thread = 0;  // From 0, which is the caller's. Threads that take turns share a number.
     double begin_seconds = 0;
     double end_seconds = 0;
+    double cpu_seconds = 0;  // For which the thread had a core.
   };
 
   struct MemorySample {

@@ -100,7 +100,7 @@ void DrawLane(Lane lane, std::size_t index, std::size_t lanes, double elapsed_se
   const int thread = lane[0].thread;
   Track summed_up(thread, {}, std::min(kMaxSpans / lanes, kMaxLaneSpans));
   for (const Profile::Span& span : lane) {
-    summed_up.Add(span.activity, span.begin_seconds, span.end_seconds);
+    summed_up.Add(span);
   }
 
   const double half_height = lanes > 64 ? 0.5 : 0.42;

@@ -33,10 +33,11 @@ class EventWriter {
           name);
   }
 
-  void Span(int track, std::string_view name, double begin_seconds, double end_seconds) {
-    const std::int64_t begin = Microseconds(begin_seconds);
-    Event(R"({{"ph":"X","pid":1,"tid":{},"name":"{}","ts":{},"dur":{}}})", track, name, begin,
-          Microseconds(end_seconds) - begin);
+  void Span(int track, std::string_view name, const Profile::Span& span) {
+    const std::int64_t begin = Microseconds(span.begin_seconds);
+    Event(R"({{"ph":"X","pid":1,"tid":{},"name":"{}","ts":{},"dur":{},"args":{{"cpu_us":{}}}}})",
+          track, name, begin, Microseconds(span.end_seconds) - begin,
+          Microseconds(span.cpu_seconds));
   }
 
   void Memory(const Profile::MemorySample& sample) {
@@ -82,8 +83,14 @@ void WriteTrace(const FinishedJob& job, Sink& sink) {
 
   events.NameTrack(kJobsTrack, "jobs");
   for (std::size_t index = 0; index < profile.jobs.size(); ++index) {
-    events.Span(kJobsTrack, fmt::format("job {}", index + 1), profile.jobs[index].begin_seconds,
-                profile.jobs[index].end_seconds);
+    const Profile::Job& one = profile.jobs[index];
+    Profile::Span whole{.begin_seconds = one.begin_seconds, .end_seconds = one.end_seconds};
+    for (const Profile::Span& span : profile.spans) {
+      if (span.begin_seconds >= one.begin_seconds && span.end_seconds <= one.end_seconds) {
+        whole.cpu_seconds += span.cpu_seconds;
+      }
+    }
+    events.Span(kJobsTrack, fmt::format("job {}", index + 1), whole);
   }
   int named_thread = -1;
   for (const Profile::Span& span : profile.spans) {
@@ -91,7 +98,7 @@ void WriteTrace(const FinishedJob& job, Sink& sink) {
     if (std::exchange(named_thread, span.thread) != span.thread) {
       events.NameTrack(track, fmt::format("thread {}", span.thread));
     }
-    events.Span(track, NameOf(span.activity), span.begin_seconds, span.end_seconds);
+    events.Span(track, NameOf(span.activity), span);
   }
   for (const Profile::MemorySample& sample : profile.memory) events.Memory(sample);
   events.Finish();
