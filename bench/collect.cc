@@ -35,18 +35,34 @@ std::vector<Sale> ReadSales(const char* path) {
   return sales;
 }
 
+double SecondsSince(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 template <class Job>
 void Time(const Job& job, const std::vector<Sale>& sales, const spillway::Options& options,
           const char* output_path) {
   const auto start = std::chrono::steady_clock::now();
   const auto results = spillway::Collect(job, sales, options);
-  std::cout << std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()
-            << '\n';
+  std::cout << SecondsSince(start) << '\n';
 
   std::ofstream output(output_path);
   output.exceptions(std::ios::failbit | std::ios::badbit);
   for (const auto& result : results) output << spillway::ToText(result) << '\n';
   output.close();
+}
+
+// For small inputs, in a program that has run jobs before.
+template <class Job>
+void TimeWarm(const Job& job, const std::vector<Sale>& sales, const spillway::Options& options) {
+  std::vector<double> seconds(1001);
+  for (double& one : seconds) {
+    const auto start = std::chrono::steady_clock::now();
+    spillway::Collect(job, sales, options);
+    one = SecondsSince(start);
+  }
+  std::ranges::sort(seconds);
+  std::cout << seconds[seconds.size() / 2] << '\n';
 }
 
 struct LowerMedian {
@@ -71,6 +87,7 @@ void TimeJob(std::string_view name, const std::vector<Sale>& sales, spillway::Op
   if (name == "reducers") options.reducers = 1000;
 
   if (name == "sum" || name == "reducers") return time(by_shop.Combine(std::plus{}));
+  if (name == "warm") return TimeWarm(by_shop.Combine(std::plus{}), sales, options);
   if (name == "struct") return time(by_till.Combine(std::plus{}));
   if (name == "comparator") return time(by_shop.Combine(std::plus{}).SortKeysBy(std::greater{}));
   if (name == "median") return time(by_shop.Reduce(LowerMedian()));
@@ -81,7 +98,7 @@ void TimeJob(std::string_view name, const std::vector<Sale>& sales, spillway::Op
 
 int main(int argc, char** argv) {
   if (argc != 5) {
-    std::cerr << "usage: spillway-bench-collect sum|struct|comparator|median|reducers "
+    std::cerr << "usage: spillway-bench-collect sum|warm|struct|comparator|median|reducers "
                  "PAIRS_FILE THREADS OUTPUT_FILE\n";
     return 2;
   }

@@ -8,9 +8,9 @@ from hadoop.differences import FRAMEWORK_COUNTERS, differences
 from hadoop.engines import Case, Hadoop, Spillway
 from hadoop.inputs import write_inputs
 from hadoop.spills import compare_spills
-from hadoop.table import print_head, print_row
 from racing.cli import CHECKOUT, add_work_dir
 from racing.shell import RaceError, log, run
+from racing.table import print_head, print_row
 
 CASES = (
     *(Case("wordcount", ("wordcount",), "text", reducers) for reducers in (1, 3, 10)),

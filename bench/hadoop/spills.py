@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hadoop.engines import Case, Hadoop, Spillway
-from hadoop.table import print_head, print_row
 from racing.inputs import FULL_SIZE_BYTES, Generated, InputStore
 from racing.sizes import MIB
+from racing.table import print_head, print_row
 
 TOLERANCE = 0.05
 JOBS = {"sort": Generated("random-lines", 80 * MIB), "wordcount": Generated("zipf-words", 40 * MIB)}

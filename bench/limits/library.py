@@ -2,13 +2,12 @@
 
 import shlex
 import statistics
-import time
 from pathlib import Path
 
 from limits.finding import Finding
 from racing.cli import CHECKOUT
 from racing.inputs import Generated, InputStore
-from racing.shell import RaceError, run
+from racing.shell import RaceError, run, timed
 
 _REPEATS = 3
 
@@ -21,13 +20,13 @@ def check_library(build: Path, store: InputStore, scratch: Path) -> list[Finding
     )
     source = CHECKOUT / "tests/package/project/word_count.cc"
     program = scratch / "word_count"
-    compile_seconds, _ = _timed("g++", "-std=c++20", "-O2", source, "-o", program, *flags)
+    compile_seconds, _ = timed("g++", "-std=c++20", "-O2", source, "-o", program, *flags)
 
     text = Generated("zipf-words").prepare(store)
     ratios = []
     for _ in range(_REPEATS):
-        bundled_seconds, expected = _timed(build / "spillway", "wordcount", text)
-        seconds, counts = _timed(program, text)
+        bundled_seconds, expected = timed(build / "spillway", "wordcount", text)
+        seconds, counts = timed(program, text)
         if counts != expected:
             raise RaceError("the ten-line word count differs from spillway wordcount")
         ratios.append(seconds / bundled_seconds)
@@ -35,9 +34,3 @@ def check_library(build: Path, store: InputStore, scratch: Path) -> list[Finding
         Finding("library: compiling and linking word count with -O2", compile_seconds, 8, "s"),
         Finding("library: its time over spillway wordcount's", statistics.median(ratios), 1.1, "x"),
     ]
-
-
-def _timed(*argv: str | Path) -> tuple[float, bytes]:
-    start = time.perf_counter()
-    output = run(*argv)
-    return time.perf_counter() - start, output

@@ -105,6 +105,24 @@ def _parser() -> argparse.ArgumentParser:
     )
     add_subset(parser, "--workloads", ALL_WORKLOADS, [workload.name for workload in WORKLOADS])
     add_subset(parser, "--peers", PEERS)
+    add_size(parser)
+    parser.add_argument(
+        "--threads",
+        type=parse_count,
+        default=len(usable_cpus()),
+        metavar="N",
+        help="threads and CPUs for each contender (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--json", type=_path, metavar="FILE", help="also write every run's time, RSS and digest"
+    )
+    add_program(parser)
+    add_work_dir(parser)
+    return parser
+
+
+def add_size(parser: argparse.ArgumentParser) -> None:
+    """Adds the flags for how much to measure."""
     parser.add_argument(
         "--size",
         type=_size,
@@ -114,29 +132,20 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument(
         "--repeats",
-        type=_count,
+        type=parse_count,
         default=3,
         metavar="N",
         help="runs to take the median of (default: %(default)s)",
     )
-    parser.add_argument(
-        "--threads",
-        type=_count,
-        default=len(usable_cpus()),
-        metavar="N",
-        help="threads and CPUs for each contender (default: %(default)s)",
-    )
-    parser.add_argument(
-        "--json", type=_path, metavar="FILE", help="also write every run's time, RSS and digest"
-    )
+
+
+def add_program(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--spillway",
         type=_path,
         metavar="PATH",
         help="skip the build; spillway-generate and spillway-bench-collect must be beside PATH",
     )
-    add_work_dir(parser)
-    return parser
 
 
 def add_work_dir(parser: argparse.ArgumentParser) -> None:
@@ -161,11 +170,13 @@ def add_subset(
         return [name for name in known if name in chosen]
 
     default = list(usual or known)
-    description = f"names or globs from {', '.join(known)} (default: all up to {default[-1]})"
+    description = f"names or globs (default: {', '.join(default)})"
+    if others := [name for name in known if name not in default]:
+        description += f"; there are also {', '.join(others)}"
     parser.add_argument(flag, type=parse, default=default, metavar="A,B", help=description)
 
 
-def _count(text: str) -> int:
+def parse_count(text: str) -> int:
     if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"'{text}' is not a positive whole number")
     return int(text)

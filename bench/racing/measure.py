@@ -25,6 +25,7 @@ class Sample:
     # less than the size of the parent, this script.
     peak_rss_bytes: int
     sha256: str
+    cpu_seconds: float  # Likewise with any start-up and loading.
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,9 @@ def _run(command: Command, job: Job) -> Sample | Unable | Failure:
     if is_unordered(job.task):
         sort = ("env", "LC_ALL=C", "sort", "--buffer-size=25%", "-T", job.temp_dir)
         run(*sort, "-o", job.output, job.output)
-    return Sample(seconds, usage.ru_maxrss * 1024, _sha256(job.output))
+    return Sample(
+        seconds, usage.ru_maxrss * 1024, _sha256(job.output), usage.ru_utime + usage.ru_stime
+    )
 
 
 def _explain(command: Command, exit_code: int, errors: str) -> Unable | Failure:

@@ -1,9 +1,10 @@
-"""Untimed work with programs and files, and the error that stops a race."""
+"""Work with programs and files, and the error that stops a race."""
 
 import shlex
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,6 +44,13 @@ def run(*argv: str | Path, cwd: Path | None = None, stdout: IO[bytes] | None = N
         details = (output + done.stderr).decode(errors="replace").rstrip()
         raise RaceError(f"{command} exited with {done.returncode}\n{details}")
     return output
+
+
+def timed(*argv: str | Path) -> tuple[float, bytes]:
+    """Returns a program's seconds and its output."""
+    start = time.perf_counter()
+    output = run(*argv)
+    return time.perf_counter() - start, output
 
 
 @contextmanager

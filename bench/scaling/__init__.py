@@ -1,0 +1,1 @@
+"""Measures how jobs speed up with threads, and projects it to more cores than there are."""
