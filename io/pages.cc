@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -56,9 +57,17 @@ Pages::Pages(std::size_t bytes, Fill fill) : bytes_(bytes) {
     mapped_bytes_ = RoundUp(padded, PageBytes());
     data_ = MapAligned(mapped_bytes_);
   } else {
-    data_ = static_cast<char*>(fill == Fill::kZeros ? std::calloc(padded, 1) : std::malloc(padded));
+    data_ = static_cast<char*>(std::malloc(padded));
   }
   if (data_ == nullptr) ThrowSystemError("allocating", PrintableSize(bytes));
+  if (fill == Fill::kAnything) return;
+  // A new page that is read first is the kernel's shared page of zeros, and the first write to it
+  // then interrupts every core that the job runs on.
+  if (mapped_bytes_ == 0) {
+    explicit_bzero(data_, padded);
+  } else {
+    madvise(data_, mapped_bytes_, MADV_POPULATE_WRITE);
+  }
 }
 
 Pages::Pages(Pages&& other) noexcept { *this = std::move(other); }

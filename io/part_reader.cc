@@ -125,7 +125,8 @@ bool PartReader::NextBlock(Block& block) {
     return false;
   }
   file_.CheckNoFault();
-  if (const std::uint64_t behind = RoundDown(position_, kHugePageBytes); behind > released_) {
+  if (const std::uint64_t behind = RoundDown(position_, kHugePageBytes);
+      behind > released_ + context_.settings.release_bytes) {
     file_.Release(std::exchange(released_, behind), behind);
   }
   block = {.bytes = {}, .file = file_.name(), .offset = position_, .framing = &framing_};

@@ -51,6 +51,8 @@ struct SplitSettings {
   std::uint64_t split_bytes = 0;
   std::size_t block_bytes = 0;
   std::size_t max_record_bytes = 0;
+  // Mapped input is released once this much has been read, as each release interrupts all cores.
+  std::uint64_t release_bytes = 0;
   // A file has splits of its own, the last up to a tenth larger; a compressed file has one.
   bool like_hadoop = false;
   ReadMethod method = ReadMethod::kMmap;

@@ -41,6 +41,10 @@ class LoserTree {
     Replay(CodeOf(head, head.shared()));
   }
 
+  // In place of ReplaceWinner, if the new head has the old one's key and input position. It would
+  // win the same matches.
+  void RepeatWinner() { winner_.code = CodeOf(heads_[winner_.source], kSameKey); }
+
   void RemoveWinner() { Replay(kExhausted); }
 
  private:

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <string_view>
@@ -138,6 +139,8 @@ class KeySorter {
       : scratch_(scratch.data()), records_(records) {}
 
   void Sort(std::span<SortEntry> entries) {
+    if (AllNeighbours(entries, std::less_equal())) return;
+    if (AllNeighbours(entries, std::greater())) return void(std::ranges::reverse(entries));
     SortAndFindTies(entries, 0);
     // A list in place of recursion, whose depth would grow with the keys' length.
     while (!ties_.empty()) {
@@ -153,6 +156,20 @@ class KeySorter {
     std::span<SortEntry> entries;
     std::size_t depth;
   };
+
+  // Input in no order fails this within a few entries.
+  template <class Relation>
+  bool AllNeighbours(std::span<const SortEntry> entries, Relation holds) const {
+    for (std::size_t i = 1; i < entries.size(); ++i) {
+      const SortEntry& a = entries[i - 1];
+      const SortEntry& b = entries[i];
+      if (a.prefix != b.prefix ? !holds(a.prefix, b.prefix)
+                               : !holds(a.Key(records_), b.Key(records_))) {
+        return false;
+      }
+    }
+    return true;
+  }
 
   template <class Number>
   void SortBy(std::span<SortEntry> entries, Number number) {

@@ -12,7 +12,8 @@
 namespace spillway::detail {
 namespace {
 
-constexpr std::size_t kRingGrowthFactor = 8;
+constexpr std::size_t kRingGrowthFactor = 16;
+constexpr std::size_t kRegionsBeforeGrowth = 4;
 using Partitions = std::array<std::uint32_t, kBatchRecords>;
 
 }  // namespace
@@ -150,7 +151,7 @@ void Collector::AppendToRing(std::span<const Record> batch, const std::uint32_t*
     const bool is_stuck = taken == 0;
     if (!is_stuck && !ring_.reached_threshold()) {
       // Room remains.
-    } else if (ring_.capacity_bytes() < job_.plan.ring_bytes) {
+    } else if (IsRingTooSmall(batch.front())) {
       EmptyRing();
       ring_.Resize(std::min(job_.plan.ring_bytes, ring_.capacity_bytes() * kRingGrowthFactor));
     } else if (is_stuck && !ring_.CouldHold(batch.front())) {
@@ -172,7 +173,14 @@ void Collector::AppendToRing(std::span<const Record> batch, const std::uint32_t*
   }
 }
 
+bool Collector::IsRingTooSmall(const Record& next) const {
+  if (ring_.capacity_bytes() >= job_.plan.ring_bytes) return false;
+  return ring_.capacity_bytes() < kHugePageBytes || regions_ >= kRegionsBeforeGrowth ||
+         !ring_.CouldHold(next);
+}
+
 void Collector::Publish() {
+  ++regions_;
   ring_.Publish();
   NextOrder();
 }

@@ -60,6 +60,7 @@ class Collector {
   void Partition(std::span<const Record> batch, std::uint32_t* partitions) const;
   void Append(std::span<const Record> batch, const std::uint32_t* partitions);
   void AppendToRing(std::span<const Record> batch, const std::uint32_t* partitions);
+  bool IsRingTooSmall(const Record& next) const;
   void Publish();
   void FinishPublished();
   void EmptyRing();
@@ -80,6 +81,7 @@ class Collector {
   std::optional<Gatherer> gatherer_;
   std::optional<AdaptiveCombiner> combiner_;
   std::uint64_t order_ = 0;
+  std::size_t regions_ = 0;
   ByteBuffer rewritten_;
   ByteBuffer drained_;
   std::vector<StoredRun> uncommitted_;

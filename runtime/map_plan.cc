@@ -33,7 +33,9 @@ constexpr std::uint64_t kMaxGatherBytes = 96 * kMiB;
 constexpr std::uint64_t kMinSplitBytes = 64 * kKiB;
 constexpr std::uint64_t kMaxSplitBytes = 16 * kMiB;
 constexpr std::uint64_t kSplitsPerWorker = 16;
+constexpr std::uint64_t kMinSplitsPerWorker = 4;
 
+constexpr std::uint64_t kRoomPerReleasedByte = 2;
 constexpr std::size_t kInputBlockBytes = kMiB;
 constexpr std::uint64_t kReadAheadBytes = 32 * kMiB;  // For each worker.
 constexpr std::size_t kRunBlockBytes = 16 * kKiB;
@@ -43,8 +45,11 @@ constexpr std::uint64_t kWorkerBytes = 2 * kHugePageBytes + 2 * kMiB;
 
 std::uint64_t ChooseSplitBytes(InputSize input, std::size_t workers) {
   if (!input.is_exact) return kMaxSplitBytes;
+  // Splits that share a huge page of a mapped file release it under each other.
+  const std::uint64_t least_bytes = std::clamp<std::uint64_t>(
+      input.bytes / (workers * kMinSplitsPerWorker), kMinSplitBytes, kHugePageBytes);
   const std::uint64_t bytes =
-      std::clamp(input.bytes / (workers * kSplitsPerWorker), kMinSplitBytes, kMaxSplitBytes);
+      std::clamp(input.bytes / (workers * kSplitsPerWorker), least_bytes, kMaxSplitBytes);
   return bytes > kHugePageBytes ? RoundDown(bytes, kHugePageBytes) : bytes;
 }
 
@@ -78,8 +83,12 @@ void PlanRings(std::uint64_t given_bytes, InputSize input, std::uint64_t room, M
       (room / plan.workers - kWorkerBytes) / kBytesPerRingByte / (plan.uses_table ? 4 : 1);
   plan.ring_bytes =
       std::min(affordable, std::clamp(input.bytes / kWantedRuns, kUsualRingBytes, kMaxRingBytes));
+  // New memory has to be cleared, so a ring is to be filled about twice. And a few groups are not
+  // worth a huge page.
+  const std::uint64_t share_bytes = input.bytes / plan.workers;
   const std::uint64_t likely_bytes =
-      4 * input.bytes / plan.workers + (input.is_exact ? 0 : kLeanRingBytes);
+      std::min(4 * share_bytes + (input.is_exact ? 0 : kLeanRingBytes),
+               plan.uses_table ? kLeanRingBytes : std::max(share_bytes / 4 * 3, kHugePageBytes));
   plan.first_ring_bytes =
       std::min<std::uint64_t>(plan.ring_bytes, std::max(likely_bytes, kMinRingBytes));
 }
@@ -134,6 +143,10 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
       options.split_bytes != 0 ? options.split_bytes : ChooseSplitBytes(input, plan.workers);
   if (!job.map_only) PlanRings(given_ring_bytes, input, room, plan);
   plan.worker_bytes = ringless_bytes + kBytesPerRingByte * plan.ring_bytes;
+  if (room / plan.workers >= plan.worker_bytes + kRoomPerReleasedByte * kMaxSplitBytes) {
+    plan.release_bytes = kMaxSplitBytes;
+    plan.worker_bytes += kMaxSplitBytes;
+  }
 
   const std::uint64_t fixed_bytes = std::min(room, plan.workers * plan.worker_bytes);
   plan.table_bytes = (room - fixed_bytes) / plan.workers;

@@ -20,6 +20,7 @@ struct MapPlan {
   std::uint64_t split_bytes = 0;
   std::size_t input_block_bytes = 0;
   std::size_t max_record_bytes = 0;
+  std::uint64_t release_bytes = 0;  // As in SplitSettings.
 
   // Set aside for the streams that are open at once: their decoders, and their blocks.
   std::uint64_t decoders_bytes = 0;
@@ -27,7 +28,7 @@ struct MapPlan {
   std::uint64_t max_decoder_bytes = 0;  // A decoder that needs more is refused.
   std::uint64_t read_ahead_bytes = 0;   // Where splits must start in input order.
 
-  // A ring starts small if the input may be, and grows when it first fills.
+  // A ring starts small if the input may be, and grows if it proves too small.
   std::size_t first_ring_bytes = 0;
   std::size_t ring_bytes = 0;
 

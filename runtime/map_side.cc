@@ -115,6 +115,7 @@ std::uint64_t MapSide::PlanSplits(std::span<OpenInput> inputs) {
         {.split_bytes = job_.plan.split_bytes,
          .block_bytes = job_.plan.input_block_bytes,
          .max_record_bytes = job_.plan.max_record_bytes,
+         .release_bytes = job_.plan.release_bytes,
          .like_hadoop = job_.session.options.like_hadoop,
          .method = job_.session.options.read,
          .in_input_order = writer_.has_value(),
@@ -239,8 +240,10 @@ void MapSide::Finish() {
   job_.profile.hot_keys = KeySampler::HotKeys(key_samplers);
   // Returning many large rings and tables to the kernel is worth sharing out.
   if (slots_.size() > 1) {
-    RunInOrder(job_.session, slots_.size(), slots_.size(),
-               [&](std::size_t, std::size_t slot) { slots_[slot].reset(); });
+    RunInOrder(job_.session, slots_.size(), slots_.size(), [&](std::size_t, std::size_t slot) {
+      const Doing mapping(Activity::kMap);
+      slots_[slot].reset();
+    });
   }
   slots_.clear();
   writer_.reset();

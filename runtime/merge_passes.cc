@@ -85,6 +85,7 @@ class MergePasses {
 
     for (const Piece& piece : pieces) runs_[given_runs_ + piece.step].Append(piece.merged);
     RunInOrder(job_.session, plan_.workers, steps.size(), [&](std::size_t, std::size_t i) {
+      const Doing merging(Activity::kMerge);
       runs_[given_runs_ + steps[i]].index.Thin(job_.runs.index_spacing_bytes());
       for (const std::size_t run : steps_[steps[i]].inputs)
         std::exchange(runs_[run], {}).DiscardExtents();

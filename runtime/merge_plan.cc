@@ -12,6 +12,8 @@ namespace {
 constexpr std::uint64_t kWantedWorkerBytes = 64 * kMiB;
 constexpr std::uint64_t kLeanWorkerBytes = 8 * kMiB;
 constexpr std::uint64_t kOwnOutputBytes = 2 * kMiB;
+// Output is written more slowly than many threads make it, and would otherwise all pile up.
+constexpr std::uint64_t kMaxInFlightBytes = 256 * kMiB;
 constexpr std::size_t kMaxReadBufferBytes = 128 * kKiB;
 constexpr std::size_t kMaxFactor = 1024;
 
@@ -61,7 +63,8 @@ MergePlan PlanMerge(std::span<const SortedRun* const> runs, const RunFormat& for
   plan.read_buffer_bytes = std::max<std::size_t>(
       least_buffer_bytes, std::min(reading_bytes() / fan_in / 2, kMaxReadBufferBytes));
   plan.in_flight_bytes =
-      memory_bytes / 2 - std::min(memory_bytes / 2, plan.workers * kOwnOutputBytes);
+      std::min(memory_bytes / 2 - std::min(memory_bytes / 2, plan.workers * kOwnOutputBytes),
+               kMaxInFlightBytes);
   return plan;
 }
 

@@ -48,14 +48,19 @@ void OrderedWriter::Write(const Turn& turn, std::string_view name, ByteBuffer& b
   in_flight_bytes_ += piece.bytes.capacity();
   queued.pieces.push_back(std::move(piece));
   WriteWhatIsDue(lanes_[turn.lane], lock);
+  AwaitRoom(queued, lock);
+  if (name.empty() && bytes.capacity() == 0) bytes = TakeSpare();
+}
 
-  // Once its turn comes a task's pieces drain, so the oldest task always goes on.
+// Once its turn comes a task's pieces drain, so the oldest task always goes on.
+void OrderedWriter::AwaitRoom(Queued& queued, std::unique_lock<std::mutex>& lock) {
   while (in_flight_bytes_ > max_in_flight_bytes_ && !queued.pieces.empty()) {
     const Doing waiting(Activity::kWait);
-    written_.wait_for(lock, kCancelCheckInterval);
+    const auto place = waiting_.emplace(queued.turn.sequence, &queued).first;
+    queued.may_go_on.wait_for(lock, kCancelCheckInterval);
+    waiting_.erase(place);
     session_.cancellation.Check();
   }
-  if (name.empty() && bytes.capacity() == 0) bytes = TakeSpare();
 }
 
 ByteBuffer OrderedWriter::TakeSpare() {
@@ -110,7 +115,11 @@ void OrderedWriter::WriteWhatIsDue(Lane& lane, std::unique_lock<std::mutex>& loc
         spare_bytes_ += piece.bytes.capacity();
         spare_.push_back(std::move(piece.bytes));
       }
-      written_.notify_all();
+      // One piece makes room for one more. Waking every task would cost more than writing it.
+      if (queued.pieces.empty()) queued.may_go_on.notify_one();
+      if (!waiting_.empty() && in_flight_bytes_ <= max_in_flight_bytes_) {
+        waiting_.begin()->second->may_go_on.notify_one();
+      }
     } else if (queued.is_finished) {
       lane.queued.erase(due);
       ++lane.due;

@@ -6,8 +6,10 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <spillway/byte_buffer.h>
@@ -52,6 +54,7 @@ class OrderedWriter {
     Turn turn;
     std::deque<Piece> pieces;
     bool is_finished = false;
+    std::condition_variable may_go_on;
   };
   struct Lane {
     std::map<std::uint64_t, Queued> queued;
@@ -62,6 +65,7 @@ class OrderedWriter {
 
   Queued& QueueOf(const Turn& turn);
   ByteBuffer TakeSpare();
+  void AwaitRoom(Queued& queued, std::unique_lock<std::mutex>& lock);
   void WriteHeaderOnce(Part part, Lane& lane);
   void WritePiece(Part part, Lane& lane, const Piece& piece);
   void WriteWhatIsDue(Lane& lane, std::unique_lock<std::mutex>& lock);
@@ -73,7 +77,7 @@ class OrderedWriter {
   std::uint64_t max_in_flight_bytes_;
 
   std::mutex mutex_;
-  std::condition_variable written_;
+  std::set<std::pair<std::uint64_t, Queued*>> waiting_;  // By sequence.
   std::vector<Lane> lanes_;
   std::uint64_t in_flight_bytes_ = 0;
   std::vector<ByteBuffer> spare_;

@@ -114,6 +114,7 @@ class ReduceSide {
     }
     if (bytes >= kParallelFreeBytes) {
       RunInOrder(session_, plan_.workers, stored_.size(), [&](std::size_t, std::size_t run) {
+        const Doing reducing(Activity::kReduce);
         std::exchange(stored_[run], {}).run.DiscardExtents();
       });
     }

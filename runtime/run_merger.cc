@@ -73,6 +73,7 @@ std::span<Record> RunMerger::NextBatch() {
 
   LoserTree& tree = *tree_;
   const std::size_t order_bytes = scope_.order_bytes;
+  const bool is_bytewise = scope_.order.is_bytewise();
   std::size_t count = 0;
   while (count < batch_.size() && !tree.empty()) {
     Source& source = sources_[tree.winner()];
@@ -91,11 +92,13 @@ std::span<Record> RunMerger::NextBatch() {
       Prefetch(ahead + 128);
       Prefetch(ahead + 192);
     } while ((ahead += 256) < source.next + kPrefetchBytes);
-    tree.ReplaceWinner();
+    // One comparison, of both the position and the mark.
+    const bool repeats = head.order_and_shared == (merged.order_and_shared | kSameKey);
+    repeats&& is_bytewise ? tree.RepeatWinner() : tree.ReplaceWinner();
   }
   records_ += count;
   const std::span<Record> batch(batch_.data(), count);
-  if (!scope_.order.is_bytewise()) MarkRepeatedKeys(batch);
+  if (!is_bytewise) MarkRepeatedKeys(batch);
   return batch;
 }
 
