@@ -39,6 +39,7 @@ constexpr std::uint64_t kRoomPerReleasedByte = 2;
 constexpr std::size_t kInputBlockBytes = kMiB;
 constexpr std::uint64_t kReadAheadBytes = 32 * kMiB;  // For each worker.
 constexpr std::size_t kRunBlockBytes = 16 * kKiB;
+constexpr std::size_t kMinRunBlockBytes = 2 * kKiB;
 // A mapped block keeps up to two huge pages resident. The rest is the emit and spill buffers, the
 // smallest combine table, a codec and a stack.
 constexpr std::uint64_t kWorkerBytes = 2 * kHugePageBytes + 2 * kMiB;
@@ -51,6 +52,14 @@ std::uint64_t ChooseSplitBytes(InputSize input, std::size_t workers) {
   const std::uint64_t bytes =
       std::clamp(input.bytes / (workers * kSplitsPerWorker), least_bytes, kMaxSplitBytes);
   return bytes > kHugePageBytes ? RoundDown(bytes, kHugePageBytes) : bytes;
+}
+
+// Every worker is to get a slice, and a slice should take several blocks from every worker's run.
+std::size_t ChooseRunBlockBytes(InputSize input, const MapPlan& plan) {
+  if (!input.is_exact) return kRunBlockBytes;
+  const std::uint64_t likely_bytes = input.bytes / (plan.uses_table ? 8 : 1);
+  return std::clamp<std::size_t>(likely_bytes / (16 * plan.workers * plan.workers),
+                                 kMinRunBlockBytes, kRunBlockBytes);
 }
 
 // Keeps as many workers as `room` feeds along with their streams, and returns what the streams
@@ -141,6 +150,9 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   room -= PlanWorkers(input, room, least_worker_bytes, session.threads, plan);
   plan.split_bytes =
       options.split_bytes != 0 ? options.split_bytes : ChooseSplitBytes(input, plan.workers);
+  if (options.run_block_bytes == 0 && !options.like_hadoop) {
+    plan.run_format.block_bytes = ChooseRunBlockBytes(input, plan);
+  }
   if (!job.map_only) PlanRings(given_ring_bytes, input, room, plan);
   plan.worker_bytes = ringless_bytes + kBytesPerRingByte * plan.ring_bytes;
   if (room / plan.workers >= plan.worker_bytes + kRoomPerReleasedByte * kMaxSplitBytes) {
