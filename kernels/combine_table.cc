@@ -160,18 +160,19 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
     const TextKey packed{bytes.low & keep.low, (bytes.mark & keep.mark) | (kept_bytes + 1)
                                                                               << kLengthShift};
     const bool is_short = key_bytes <= kMaxShortKeyBytes;
-    char* const slot =
-        table.Home(HashWords(packed.low, packed.mark, seed) & -std::size_t{is_short});
-    // A slot may straddle two cache lines.
-    Prefetch(slot);
-    Prefetch(slot + sizeof(TextKey));
-    shorts[short_count] = {packed, slot, key + key_bytes};
+    shorts[short_count] = {packed, nullptr, key + key_bytes};
     longs[count - short_count] = {key, key_bytes};
     short_count += std::size_t{is_short};
     at = key + key_bytes + value_bytes;
   }
   batch = {at, end};
 
+  for (Probe<TextKey>& probe : std::span(shorts).first(short_count)) {
+    probe.slot = table.Home(HashOf(probe.key, seed));
+    // A slot may straddle two cache lines.
+    Prefetch(probe.slot);
+    Prefetch(probe.slot + sizeof(TextKey));
+  }
   Find<TextKey>(std::span(shorts).first(short_count));
   folds_end_ = long_keys_.Absorb(std::span(longs).first(count - short_count), folds_end_);
   return count;

@@ -103,6 +103,8 @@ struct LineStep {
   std::array<char, kMaxLiteralBytes> padded_literal{};
   std::uint32_t literal_bytes;
   LeafKind leaf;
+  // Many lines may lack the literal, so it is worth a pass to leave them out without a branch.
+  bool is_uncertain = false;
 };
 
 struct LineCursors {

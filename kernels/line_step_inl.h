@@ -24,12 +24,14 @@ struct IsLow {
 };
 using IsDigit = IsLow<'0', 9>;
 using IsSpaceOrControl = IsLow<0, ' '>;
-using IsQuoteOrControl = IsLow<'"' ^ ' ', ' '>;
 
+// A quote, a control character or a backslash. The flip puts the first two next to each other.
 struct IsStringStop {
   template <class Vector>
   HWY_INLINE auto operator()(Vector bytes) const {
-    return hn::Or(IsQuoteOrControl()(bytes), Equals(bytes, '\\'));
+    constexpr char kFlip = '"' ^ ' ';
+    const Vector flipped = hn::Xor(bytes, Splat(bytes, kFlip));
+    return hn::Or(IsSpaceOrControl()(flipped), Equals(flipped, '\\' ^ kFlip));
   }
 };
 
@@ -98,6 +100,11 @@ HWY_INLINE LineSet TakeWhereItFits(const char* text, const LineStep& given, Line
                                    LineCursors& cursors, FindEnd find_end) {
   const LineStep step = given;
   const std::uint64_t literal_bits = ~BitsFrom(step.literal_bytes);
+  if (step.is_uncertain) {
+    for (const std::size_t line : LinesIn(lines)) {
+      lines ^= LineSet{!HasLiteral(text + cursors.places[line], step, literal_bits)} << line;
+    }
+  }
   LineSet taken = lines;
   for (const std::size_t line : LinesIn(lines)) {
     const char* const at = text + cursors.places[line];

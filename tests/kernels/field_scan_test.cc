@@ -205,7 +205,9 @@ TEST_P(FieldScan, TakesALiteralAndALeafAsAPatternDoes) {
     const auto starts = cursors.places;
     const LineSet given = ~(LineSet{1} << round % kLineSetSize);
     const char* const padded = page_.PlaceAtEnd(text + std::string(kLinePaddingBytes, '\n')).data();
-    const LineSet taken = GetParam().take_line_step(padded, {literal, kind}, given, cursors);
+    LineStep step(literal, kind);
+    step.is_uncertain = random_.Below(2) == 0;
+    const LineSet taken = GetParam().take_line_step(padded, step, given, cursors);
     for (std::size_t line = 0; line < kLineSetSize; ++line) {
       const std::string rest =
           text.substr(starts[line], text.find('\n', starts[line]) - starts[line]);

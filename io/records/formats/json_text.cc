@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <array>
 #include <optional>
 
 #include "text_tools.h"
@@ -9,8 +10,13 @@
 namespace spillway::records {
 namespace {
 
-constexpr std::string_view kEscapes = "\"\\/bfnrt";
-constexpr std::string_view kEscaped = "\"\\/\b\f\n\r\t";
+// The byte that each one stands for after a backslash, or zero.
+constexpr auto kEscaped = [] {
+  constexpr std::string_view kFrom = "\"\\/bfnrt", kTo = "\"\\/\b\f\n\r\t";
+  std::array<char, 256> bytes{};
+  for (std::size_t at = 0; at < kFrom.size(); ++at) bytes[kFrom[at] & 0xFF] = kTo[at];
+  return bytes;
+}();
 
 // The number in a \uXXXX at the front of the text.
 std::optional<std::uint32_t> CodeUnit(std::string_view text) {
@@ -30,6 +36,24 @@ char* TakeCodePoint(std::string_view& text, std::uint32_t point, char* to) {
                   point, reinterpret_cast<std::uint8_t*>(to));
 }
 
+// Escapes come in bursts, so the bytes after one are taken without a branch on them. Stops before
+// an escape that is not of two bytes.
+char* TakeBurst(std::string_view& text, char* to) {
+  constexpr std::size_t kBurstBytes = 48;
+  unsigned is_escaped = 0;
+  std::size_t taken = 0;
+  for (const char byte : text.substr(0, kBurstBytes)) {
+    const char meant = kEscaped[byte & 0xFF];
+    if ((is_escaped & unsigned{meant == 0}) != 0) break;
+    *to = static_cast<char>(byte ^ ((byte ^ meant) & -static_cast<int>(is_escaped)));
+    is_escaped = unsigned{byte == '\\'} & ~is_escaped;
+    to += 1 - is_escaped;
+    ++taken;
+  }
+  text.remove_prefix(taken - is_escaped);
+  return to;
+}
+
 }  // namespace
 
 std::string_view Unescaped(std::string_view text, Batch& batch) {
@@ -39,13 +63,14 @@ std::string_view Unescaped(std::string_view text, Batch& batch) {
   for (auto at = text.find('\\'); at != text.npos; at = text.find('\\')) {
     to = detail::Copy(to, text.substr(0, at));
     text.remove_prefix(at);
-    if (const std::optional<std::uint32_t> unit = CodeUnit(text)) {
+    if (text.size() > 1 && kEscaped[text[1] & 0xFF] != 0) {
+      to = TakeBurst(text, to);
+    } else if (const std::optional<std::uint32_t> unit = CodeUnit(text)) {
       to = TakeCodePoint(text, *unit, to);
-      continue;
+    } else {
+      *to++ = '\\';
+      text.remove_prefix(1);
     }
-    const std::size_t escape = text.size() > 1 ? kEscapes.find(text[1]) : text.npos;
-    *to++ = escape != text.npos ? kEscaped[escape] : '\\';
-    text.remove_prefix(escape != text.npos ? 2 : 1);
   }
   return {begin, detail::Copy(to, text)};
 }

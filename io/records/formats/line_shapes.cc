@@ -36,6 +36,8 @@ LineShapes::Step* LineShapes::FindOrAdd(std::uint32_t stop, std::string_view lit
     }
   }
   if (stops_[stop].steps.size() == kMaxAlternatives || held_bytes_ > kMaxHeldBytes) return nullptr;
+  // The last step is offered only the lines that the others left.
+  if (!stops_[stop].steps.empty()) steps_[stops_[stop].steps.back()].text.is_uncertain = true;
   stops_[stop].steps.push_back(static_cast<std::uint32_t>(steps_.size()));
   Step& step = steps_.emplace_back(Step{LineStep(literal, kind)});
   held_bytes_ += sizeof(Step);
