@@ -237,7 +237,7 @@ TEST_F(TuneLogic, TheFactorImpliesSpillingButNotForTheJobAsGiven) {
   EXPECT_THAT(Notes(results_),
               ElementsAre(HasSubstr("As given, it spilled nothing"),
                           HasSubstr("fastest of the sweep was --sort-factor 100, at"),
-                          HasSubstr("no effect in 1 setting with no more spills than the factor"),
+                          HasSubstr("In 1 setting the factor covered all the spills"),
                           HasSubstr("same output")));
 }
 
@@ -246,11 +246,44 @@ TEST_F(TuneLogic, KnobsWithNothingToActOnAreNamed) {
   List(Knob::kSpillCodec, {"none", "lz4"});
   List(Knob::kCombiner, {"on", "off"});
   EXPECT_THAT(Tune().reason, HasSubstr("Keep the job as given"));
-  for (const char* note : {"Nothing spilled, so the buffer", "--sort-mb made are within noise",
+  for (const char* note : {"Nothing spilled, so the buffer", "--sort-mb are within noise",
                            "--spill-codec had no effect: nothing spilled",
                            "--combiner had no effect: the job has no combiner"}) {
     EXPECT_THAT(Notes(results_), Contains(HasSubstr(note)));
   }
+}
+
+TEST_F(TuneLogic, AKnobWithNothingToActOnIsNeverRecommended) {
+  const auto sorts_nothing = [](const Options& options, Outcome& outcome) {
+    FasterWithSmallBuffers(options, outcome);
+    outcome.report.stats.runs = outcome.report.stats.spills = 0;
+  };
+  const char* const keep = "Keep the job as given: the settings have nothing to act on.";
+  given_.like_hadoop = true;
+  EXPECT_EQ(Tune(sorts_nothing).reason, keep);
+
+  List(Knob::kSortMb, {"4"});
+  for (const bool like_hadoop : {false, true}) {
+    given_.like_hadoop = like_hadoop;
+    EXPECT_EQ(Tune(sorts_nothing).reason, keep);
+    EXPECT_FALSE(results_.rematch);
+  }
+  List(Knob::kThreads, {"4"});
+  EXPECT_EQ(Tune(sorts_nothing).row, 0);
+}
+
+TEST_F(TuneLogic, FactorsThatSaveTheJobAsGivenAPassAreNotCalledIdle) {
+  given_.like_hadoop = true;
+  given_.sort_factor = 2;
+  List(Knob::kSortFactor, {"50", "100"});
+  const auto job = [](const Options& options, Outcome& outcome) {
+    outcome.report.stats.counters["SPILLED_RECORDS"] = options.sort_factor < 8 ? 3000 : 2000;
+  };
+  EXPECT_EQ(Tune(job).flags, "--sort-factor 50");
+  EXPECT_THAT(Notes(results_), Not(Contains(HasSubstr("no effect"))));
+  given_.sort_factor = 8;
+  EXPECT_EQ(Tune(job).row, 0);
+  EXPECT_THAT(Notes(results_), Contains(HasSubstr("--sort-factor had no effect")));
 }
 
 TEST_F(TuneLogic, NeitherAFailureNorOtherOutputWins) {

@@ -102,6 +102,17 @@ TEST_F(Tune, RejectedRecordsAreAResult) {
               HasSubstr("exits with 3"));
 }
 
+TEST_F(Tune, AReportAfterTheJobsNameIsSaidToBeDropped) {
+  EXPECT_THAT(Sweep("-j 1 -- sort in --report page")["notes"].dump(), HasSubstr("not written"));
+  EXPECT_THAT(Sweep("-j 1 -- sort in")["notes"].dump(), Not(HasSubstr("not written")));
+}
+
+TEST_F(Tune, AJobThatSortsNothingHasNoBufferToShow) {
+  const Json settings = Sweep("--sort-mb 1 -- filter --format fields in")["settings"];
+  EXPECT_EQ(settings[0]["values"].dump(), R"({"sort_mb":null})");
+  EXPECT_EQ(settings[1]["values"].dump(), R"({"sort_mb":1})");
+}
+
 TEST_F(Tune, OutputIsTheSameHoweverItIsCut) {
   Output("seq 100000 >many; spillway example teragen --rows 500 -o rows; (echo n; cat in) >table");
   for (const std::string arguments :
@@ -139,6 +150,8 @@ TEST_F(Tune, MistakesAreNamedAtOnce) {
            {"--repeats 0 -- sort in", "--repeats"},
            {"--time-budget soon -- sort in", "not a length of time"},
            {"--memory 1G -- sort in", "there is no flag --memory"},
+           {"--output out -- sort in", "there is no flag --output;"},
+           {"--time=1 -- sort in", "there is no flag --time=1;"},
            {"--sort-mb", "--sort-mb needs a value"},
            {"--sort-mb 4", "name the job"},
            {"--json - --csv - -- sort in", "only one of"},

@@ -5,6 +5,7 @@ add_library(spillway_tune STATIC
   experiment.cc
   hadoop_xml.cc
   heat_maps.cc
+  idle_knobs.cc
   job_program.cc
   measures.cc
   notes.cc

@@ -95,6 +95,14 @@ std::vector<TuneFlag> Flags() {
   return flags;
 }
 
+// getopt_long would take a job's --output for --output-format, and its --time for --time-budget.
+bool IsAbbreviation(std::string_view word, const std::vector<TuneFlag>& flags) {
+  const std::string_view name = word.substr(0, word.find('='));
+  return name.starts_with("--") && std::ranges::none_of(flags, [&](const TuneFlag& flag) {
+           return flag.entry.names.ends_with(name);
+         });
+}
+
 // Returns the index of the first argument that is not tune's.
 int ApplyFlags(int argc, char** argv, Arguments& arguments) {
   const std::vector<TuneFlag> flags = Flags();
@@ -117,11 +125,11 @@ int ApplyFlags(int argc, char** argv, Arguments& arguments) {
   for (int word = 1;; word = optind) {
     const int code = getopt_long(argc, argv, letters.c_str(), options.data(), nullptr);
     if (code == -1) return optind;
-    if (code == ':') ThrowUsage(fmt::format("{} needs a value", argv[word]));
-    if (code == '?') {
+    if (code == '?' || IsAbbreviation(argv[word], flags)) {
       ThrowUsage(fmt::format("there is no flag {}; the job's own go after its name (see --help)",
                              argv[word]));
     }
+    if (code == ':') ThrowUsage(fmt::format("{} needs a value", argv[word]));
     const auto index = std::ranges::find(options, code, &option::val) - options.begin();
     flags[static_cast<std::size_t>(index)].set(arguments, optarg != nullptr ? optarg : "");
   }

@@ -37,6 +37,7 @@ Experiment::Experiment(const Plan& plan, Runner& runner)
   warm_up_seconds_ = outcome->seconds;
   results_.output = outcome->report.output;
   results_.exit_code = outcome->exit_code;
+  results_.drops_accounts = outcome->report.drops_accounts;
   right_outputs_[results_.given().in_effect.reducers] = results_.output.exact;
 }
 

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "idle_knobs.h"
 #include "measures.h"
 #include "program/page/figures.h"
 #include "ranking.h"
@@ -25,10 +26,6 @@ Rows SweptRows(const Results& results) {
     if (!row.setting.empty() && row.is_measured()) rows.push_back(&row);
   }
   return rows;
-}
-
-bool IsAlwaysZero(const Results& results, Quantity quantity) {
-  return std::ranges::all_of(results.rows, [&](const Row& row) { return row.Most(quantity) == 0; });
 }
 
 // Whether there are rows that differ in this knob alone, and all such pairs are alike.
@@ -57,52 +54,31 @@ bool IsNotFaster(const Row& a, const Row& b) {
   return a.samples.size() >= kFewestRunsToJudge && !IsFaster(a.Times(), b.Times());
 }
 
-bool HasFewerSpillsThanFactor(const Row* row) {
-  return row->Most(&Sample::spills) <= row->in_effect.sort_factor;
-}
-
-// Empty if the knob had something to act on.
-std::string WhyIdle(const Results& results, Knob knob) {
-  const bool concerns_map_side = knob == Knob::kThreads || knob == Knob::kSplitSize;
-  if (!concerns_map_side && IsAlwaysZero(results, &Sample::runs)) return "the job sorts nothing";
-  const auto may_combine = [](const Row& row) {
-    return row.is_measured() && row.in_effect.combines_in_map;
-  };
-  if (knob == Knob::kCombiner && std::ranges::any_of(results.rows, may_combine) &&
-      IsAlwaysZero(results, &Sample::combined_records)) {
-    return "the job has no combiner";
-  }
-  if (knob == Knob::kSpillCodec && IsAlwaysZero(results, &Sample::spills)) {
-    return "nothing spilled; give the job --spill always, or less --memory";
-  }
-  if (knob == Knob::kSortFactor &&
-      std::ranges::all_of(SweptRows(results), HasFewerSpillsThanFactor)) {
-    return "there were never more spills than the factor";
-  }
-  return {};
-}
-
 std::string EffectOf(const Results& results, Knob knob) {
   const std::string_view flag = FlagOf(knob);
-  if (const std::string why = WhyIdle(results, knob); !why.empty()) {
+  if (const std::string_view why = WhyIdle(results, knob); !why.empty()) {
     return fmt::format("{} had no effect: {}.", flag, why);
   }
   if (results.like_hadoop() && ChangesNothing(results, knob, HaveSameCounts)) {
-    return fmt::format("{} had no effect on the spilled records or the passes.", flag);
+    return fmt::format("The listed values of {} all gave the same spilled records and passes.",
+                       flag);
   }
   if (!results.like_hadoop() && ChangesNothing(results, knob, IsNotFaster)) {
-    return fmt::format("The differences that {} made are within noise.", flag);
+    return fmt::format("The listed values of {} are within noise of each other.", flag);
   }
-  const auto idle = std::ranges::count_if(SweptRows(results), HasFewerSpillsThanFactor);
-  if (knob != Knob::kSortFactor || idle == 0) return {};
-  return fmt::format("{} had no effect in {} with no more spills than the factor.", flag,
-                     CountOf(static_cast<std::uint64_t>(idle), "setting"));
+  const auto covered = std::ranges::count_if(SweptRows(results), [](const Row* row) {
+    return row->Most(&Sample::spills) <= row->in_effect.sort_factor;
+  });
+  if (knob != Knob::kSortFactor || covered == 0) return {};
+  return fmt::format(
+      "In {} the factor covered all the spills, so a larger one would have no effect.",
+      CountOf(static_cast<std::uint64_t>(covered), "setting"));
 }
 
 std::string OnSpilling(const Results& results) {
   const auto& lists = results.plan.lists;
   const bool sweeps_buffer = lists.contains(Knob::kSortMb) || lists.contains(Knob::kSpillPercent);
-  if (!IsAlwaysZero(results, &Sample::spills) || IsAlwaysZero(results, &Sample::runs)) return {};
+  if (!results.IsAlwaysZero(&Sample::spills) || results.IsAlwaysZero(&Sample::runs)) return {};
   if (results.plan.searches()) {
     return "Nothing spilled, so --sort-factor and --spill-codec would have no effect.";
   }
@@ -213,6 +189,11 @@ std::vector<std::string> Notes(const Results& results) {
   }
   if (results.exit_code != 0) {
     notes.emplace_back("The job exits with 3: it rejects records, or passes over a damaged file.");
+  }
+  if (results.drops_accounts) {
+    notes.emplace_back(
+        "The job's own --stats, --report and --trace are not written. Tune's --report goes before "
+        "the job's name.");
   }
   std::erase(notes, "");
   return notes;

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "idle_knobs.h"
 #include "statistics.h"
 
 namespace spillway::tune {
@@ -22,8 +23,10 @@ double ChangedKnobs(const Results& results, const Row& row) {
 // Lower is better, from the first element on.
 std::array<double, 4> RankOf(const Results& results, const Row& row) {
   if (!results.like_hadoop()) return {row.Median(&Sample::seconds)};
-  return {row.Median(&Sample::spilled_records), row.Median(&Sample::merge_passes),
-          results.ValueOf(row, Knob::kSortMb).number, ChangedKnobs(results, row)};
+  const double buffer_bytes =
+      row.Most(&Sample::runs) == 0 ? 0 : results.ValueOf(row, Knob::kSortMb).number;
+  return {row.Median(&Sample::spilled_records), row.Median(&Sample::merge_passes), buffer_bytes,
+          ChangedKnobs(results, row)};
 }
 
 Verdict CompareTimes(const std::vector<double>& own, const std::vector<double>& given) {
@@ -74,7 +77,7 @@ std::vector<std::size_t> Ranked(const Results& results) {
 }
 
 std::optional<std::size_t> Challenger(const Results& results) {
-  if (!results.given().is_usable()) return std::nullopt;
+  if (!results.given().is_usable() || AreAllKnobsIdle(results)) return std::nullopt;
   std::vector<std::size_t> rows = Ranked(results);
   if (results.like_hadoop()) return rows.front() == 0 ? std::nullopt : std::optional(rows.front());
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "hadoop_xml.h"
+#include "idle_knobs.h"
 #include "measures.h"
 #include "program/page/figures.h"
 #include "ranking.h"
@@ -108,8 +109,15 @@ Recommendation Recommend(const Results& results) {
   if (!results.given().is_usable()) {
     return {.reason = "None: the job as given gave no dependable result to compare with."};
   }
-  if (Ranked(results).size() == 1)
+  const bool found_nothing_to_try = results.rows.size() == 1 &&
+                                    results.ending == Ending::kComplete &&
+                                    !results.has_untried_settings;
+  if (Ranked(results).size() == 1 && !found_nothing_to_try) {
     return {.reason = "None: no other setting gave a usable result."};
+  }
+  if (AreAllKnobsIdle(results)) {
+    return {.row = 0, .reason = "Keep the job as given: the settings have nothing to act on."};
+  }
   Recommendation recommendation = results.like_hadoop() ? ByCounts(results) : ByTime(results);
   if (results.rows[recommendation.row.value_or(0)].needs_output_dir) {
     recommendation.reason += " Several reducers also need --output-dir.";

@@ -26,6 +26,10 @@ double Row::Most(Quantity quantity) const {
 
 bool Results::any_output_differs() const { return std::ranges::any_of(rows, &Row::output_differs); }
 
+bool Results::IsAlwaysZero(Quantity quantity) const {
+  return std::ranges::all_of(rows, [&](const Row& row) { return row.Most(quantity) == 0; });
+}
+
 std::vector<Knob> Results::Knobs() const {
   std::set<Knob> knobs;
   for (const Row& row : rows) {
@@ -36,7 +40,9 @@ std::vector<Knob> Results::Knobs() const {
 
 Value Results::ValueOf(const Row& row, Knob knob) const {
   if (const auto own = row.setting.find(knob); own != row.setting.end()) return own->second;
-  return ValueIn((row.samples.empty() ? given() : row).in_effect, knob);
+  const Value value = ValueIn((row.samples.empty() ? given() : row).in_effect, knob);
+  // A job leaves at zero what it has no use for, but zero reducers are a choice.
+  return value.text == "0" && knob != Knob::kReducers ? Value() : value;
 }
 
 }  // namespace spillway::tune

@@ -71,14 +71,16 @@ struct Results {
   // From the warm-up.
   detail::OutputDigest output = {};
   int exit_code = 0;
+  bool drops_accounts = false;
 
   const Row& given() const { return rows.front(); }
   bool like_hadoop() const { return given().in_effect.like_hadoop; }
   bool any_output_differs() const;
+  bool IsAlwaysZero(Quantity quantity) const;
 
   // Those that any row sets, in order.
   std::vector<Knob> Knobs() const;
-  // The row's own, or else the one that was in effect.
+  // The row's own, or else the one that was in effect. Its text is empty if none was.
   Value ValueOf(const Row& row, Knob knob) const;
 };
 

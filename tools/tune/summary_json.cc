@@ -27,7 +27,8 @@ Json RowJson(const Results& results, const Row& row) {
   Json values = Json::object();
   for (const Knob knob : results.Knobs()) {
     const std::string text = results.ValueOf(row, knob).text;
-    values[ColumnOf(knob)] = TakesNumbers(knob) ? Json::parse(text) : Json(text);
+    values[ColumnOf(knob)] =
+        TakesNumbers(knob) && !text.empty() ? Json::parse(text) : TextOrNull(text);
   }
   Json json = {{"flags", FlagsFor(row.setting)},
                {"values", values},

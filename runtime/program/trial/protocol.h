@@ -37,8 +37,9 @@ struct TrialReport {
   Stats stats;  // Without the times, the profile, and the options that tune has no use for.
   OutputDigest output;
   bool needs_output_dir = false;  // Whether the reducers that were asked for would need one.
+  bool drops_accounts = false;    // Whether the job asked for --stats, --report or --trace.
   std::vector<std::string> inputs;
-  SPILLWAY_FIELDS(stats, output, needs_output_dir, inputs)
+  SPILLWAY_FIELDS(stats, output, needs_output_dir, drops_accounts, inputs)
 };
 
 std::string Pack(const TrialRequest& request);

@@ -63,7 +63,7 @@ void Trial::TakeOver(Invocation& invocation) {
   // The overwrite guard keeps these apart from the inputs that globs and directories hold.
   invocation.account_files.insert(invocation.account_files.end(), request_.result_files.begin(),
                                   request_.result_files.end());
-  invocation.accounts.clear();
+  report_.drops_accounts = !std::exchange(invocation.accounts, {}).empty();
   options.profile = false;
   command.sink =
       StandInSink({.path = invocation.output_file.value_or(""),
