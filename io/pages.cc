@@ -19,7 +19,7 @@ namespace spillway::detail {
 namespace {
 
 // Below this, malloc recycles blocks without a system call, which is what small jobs need.
-constexpr std::size_t kMinMappedBytes = 512 * kKiB;
+constexpr std::size_t kMinKernelBytes = 512 * kKiB;
 
 void Unmap(char* begin, char* end) {
   if (begin != end) munmap(begin, static_cast<std::size_t>(end - begin));
@@ -53,7 +53,7 @@ void AdviseHugePages(void* begin, std::size_t bytes) {
 
 Pages::Pages(std::size_t bytes, Fill fill) : bytes_(bytes) {
   const std::size_t padded = bytes + kPaddingBytes;
-  if (bytes >= kMinMappedBytes) {
+  if (bytes >= kMinKernelBytes) {
     mapped_bytes_ = RoundUp(padded, PageBytes());
     data_ = MapAligned(mapped_bytes_);
   } else {

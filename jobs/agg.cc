@@ -65,7 +65,7 @@ std::vector<Flag> ListAggFlags(AggFlags& flags) {
   };
 }
 
-Ranking ParseOrder(const AggPlan& plan, std::string_view order) {
+Ranking ParseRanking(const AggPlan& plan, std::string_view order) {
   const bool descending = order.ends_with(":desc");
   if (descending || order.ends_with(":asc")) order = order.substr(0, order.rfind(':'));
   return {.column = plan.FindColumn(order), .descending = descending};
@@ -87,7 +87,7 @@ Stats RunAgg(RecordCommand& command, AggFlags flags) {
 
   Groups groups = plan.series().empty() ? TotalGroups(plan, reader) : SeriesGroups(plan, reader);
   if (flags.top) groups = RankedGroups(plan, groups, {plan.key().size(), true, flags.top, per});
-  if (!flags.order.empty()) groups = RankedGroups(plan, groups, ParseOrder(plan, flags.order));
+  if (!flags.order.empty()) groups = RankedGroups(plan, groups, ParseRanking(plan, flags.order));
   return groups.print(command, {plan, command.WriteRows(plan.columns())});
 }
 

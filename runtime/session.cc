@@ -29,9 +29,14 @@ void RequireWithin(std::string_view name, std::int64_t value, int low, int high)
 void RequireSize(std::string_view name, std::uint64_t bytes, std::uint64_t low,
                  std::uint64_t high) {
   if (bytes == 0 || (bytes >= low && bytes <= high)) return;
+  const std::uint64_t limit = bytes < low ? low : high;
+  const bool look_alike = PrintableSize(limit) == PrintableSize(bytes);
+  const auto shown = [=](std::uint64_t size) {
+    return look_alike ? fmt::format("{} bytes", size) : PrintableSize(size);
+  };
   throw Error(ErrorCode::kUsage,
               fmt::format("{} must be at {} {}, not {}", name, bytes < low ? "least" : "most",
-                          PrintableSize(bytes < low ? low : high), PrintableSize(bytes)));
+                          shown(limit), shown(bytes)));
 }
 
 Options Checked(const Options& options) {

@@ -45,9 +45,11 @@ foreach(suite IN LISTS suites)
   add_executable(${target} ${sources})
   spillway_configure(${target})
   target_link_libraries(${target} PRIVATE ${libraries})
-  if(SPILLWAY_SANITIZE)
-    # Optimising instrumented tests takes far longer than running them.
+  # Optimising most tests takes far longer than running them.
+  if(SPILLWAY_SANITIZE OR suite MATCHES "^(jobs|tools)$")
     target_compile_options(${target} PRIVATE -O0)
+  elseif(NOT suite STREQUAL "kernels")
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
   endif()
   if(suite STREQUAL "records")
     target_link_libraries(${target} PRIVATE spillway::records ${spillway_cctz})

@@ -10,13 +10,13 @@
 namespace spillway::jobs {
 namespace {
 
-using Values = std::span<std::int64_t>;
+using Ordinals = std::span<std::int64_t>;
 using Ordinal = Decimal::Ordinal;
 
 constexpr std::size_t kMinSettleSize = 4096;
 
 // Moves those up to `limit` to the front, without a branch on them, and returns their number.
-std::size_t Partition(Values values, std::int64_t limit) {
+std::size_t Partition(Ordinals values, std::int64_t limit) {
   std::size_t count = 0;
   for (std::int64_t& place : values) {
     const std::int64_t value = std::exchange(place, values[count]);
@@ -27,7 +27,7 @@ std::size_t Partition(Values values, std::int64_t limit) {
 }
 
 // Returns a place before which no value is greater than any after it, or zero if all are equal.
-std::size_t Divide(Values values) {
+std::size_t Divide(Ordinals values) {
   thread_local std::minstd_rand random;
   const auto sample = [&] { return values[std::uint64_t{random()} * values.size() >> 31]; };
   const std::int64_t a = sample(), b = sample(), c = sample();
@@ -37,7 +37,7 @@ std::size_t Divide(Values values) {
 }
 
 // Puts the value that belongs at `index` there, with no greater one before it or lesser after it.
-void Select(Values values, std::size_t index) {
+void Select(Ordinals values, std::size_t index) {
   for (std::size_t cut = 0; values.size() > 1 && (cut = Divide(values)) != 0;) {
     values = index < cut ? values.first(cut) : values.subspan(cut);
     index -= index < cut ? 0 : cut;
@@ -45,7 +45,7 @@ void Select(Values values, std::size_t index) {
 }
 
 // The least value as an ordinal. If there are several, all follow, as they lie in memory.
-std::string_view Stretch(Values values) {
+std::string_view Stretch(Ordinals values) {
   thread_local ByteBuffer bytes;
   std::int64_t least = values[0];
   for (const std::int64_t value : values) least = std::min(least, value);
@@ -58,7 +58,7 @@ std::string_view Stretch(Values values) {
 
 }  // namespace
 
-void CutStretches(Values values, std::size_t most_values, const VisitStretch& visit) {
+void CutStretches(Ordinals values, std::size_t most_values, const VisitStretch& visit) {
   while (values.size() > most_values) {
     const std::size_t cut = Divide(values);
     if (cut == 0) return visit(Stretch(values.first(1)), std::ssize(values));
@@ -111,14 +111,14 @@ void RankFinder::Settle(Ordinal limit) {
                            }).begin();
   std::int64_t count = plain_count;
   for (const auto& [value, times] : std::span(counted_.begin(), counted_end)) count += times;
-  FindAmong(Values(plain_).first(plain_count), {counted_.begin(), counted_end}, count);
+  FindAmong(Ordinals(plain_).first(plain_count), {counted_.begin(), counted_end}, count);
   passed_ += count;
   plain_.erase(plain_.begin(), plain_.begin() + plain_count);
   counted_.erase(counted_.begin(), counted_end);
   settle_size_ = std::max(kMinSettleSize, 2 * (plain_.size() + counted_.size()));
 }
 
-void RankFinder::FindAmong(Values plain, std::span<const Counted> counted, std::int64_t count) {
+void RankFinder::FindAmong(Ordinals plain, std::span<const Counted> counted, std::int64_t count) {
   const auto next_index = [&] {
     return found_.size() < ranks_.size() ? ranks_[found_.size()] - passed_ - 1 : count;
   };

@@ -15,7 +15,7 @@ void MapProduct(std::string_view line, Emitter<std::string_view, std::string_vie
   if (const auto product = ParseProduct(line)) emit(product->id, product->name);
 }
 
-Stats Join(const Command& command, const Files& product_files) {
+Stats JoinInMapper(const Command& command, const Files& product_files) {
   const auto products = Collect(Map<std::string_view, std::string_view>(MapProduct).MapOnly(),
                                 Read(product_files), command.options);
   std::unordered_map<std::string_view, std::string_view> names;

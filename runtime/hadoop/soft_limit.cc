@@ -9,7 +9,7 @@ namespace spillway::detail {
 namespace {
 
 constexpr std::uint64_t kMetadataBytes = 16;
-constexpr std::uint64_t kMaxRingBytes = 4095 * kMiB;  // Offsets in it have 32 bits.
+constexpr std::uint64_t kAddressableBytes = 4095 * kMiB;  // Offsets in it have 32 bits.
 
 std::uint64_t WritableBytes(std::size_t bytes, std::size_t fixed_bytes) {
   if (fixed_bytes != kVariableBytes) return fixed_bytes;
@@ -38,7 +38,7 @@ std::uint64_t SoftLimit::RingBytes() const {
   const std::uint64_t spill_bytes =
       records * std::max(least_bytes + kShortHeaderBytes, Ring::kRingBytesPerRecord);
   // The last record may pass the limit by as much as Hadoop's buffer has left.
-  return std::min(spill_bytes + (capacity_bytes_ - largest_bytes), kMaxRingBytes);
+  return std::min(spill_bytes + (capacity_bytes_ - largest_bytes), kAddressableBytes);
 }
 
 std::size_t SoftLimit::Admit(std::span<const Record> records) {

@@ -61,9 +61,9 @@ TEST(FindKeyRange, LeavesOutAFewOutliers) {
 }
 
 // Feeds the same records to a table and a std::map.
-class CheckedTable {
+class CheckedDenseTable {
  public:
-  CheckedTable(const FoldLayout& layout, KeyRange range)
+  CheckedDenseTable(const FoldLayout& layout, KeyRange range)
       : layout_(layout),
         range_(range),
         memory_(DenseTable::BytesFor(layout, range) + kPaddingBytes),
@@ -113,7 +113,7 @@ class CheckedTable {
 };
 
 TEST(DenseTable, DrainsNothingWhenEmpty) {
-  CheckedTable(SumLayout(8), {0, 100}).ExpectDrainMatchesMap();
+  CheckedDenseTable(SumLayout(8), {0, 100}).ExpectDrainMatchesMap();
 }
 
 TEST(DenseTable, FoldsKeysInItsRangeAndHandsBackTheRest) {
@@ -125,7 +125,7 @@ TEST(DenseTable, FoldsKeysInItsRangeAndHandsBackTheRest) {
       for (const std::uint64_t first :
            {std::uint64_t{0}, greatest / 2 - 30, greatest - count + 1}) {
         SCOPED_TRACE(testing::Message() << key_bytes << " bytes, " << count << " from " << first);
-        CheckedTable table(SumLayout(key_bytes), {first, count});
+        CheckedDenseTable table(SumLayout(key_bytes), {first, count});
         for (const std::size_t records : {1, 40, 256, 257, 1000}) {
           std::vector<std::uint64_t> keys(records);
           for (auto& key : keys) key = (first - 5 + random.Below(count + 10)) & greatest;
@@ -161,7 +161,7 @@ TEST(DenseTable, KeepsNeighbouringValuesOfEverySizeApart) {
 }
 
 TEST(DenseTable, ASmallOneShowsItsTotalsAsNear) {
-  CheckedTable table(SumLayout(8), {1000, 200});
+  CheckedDenseTable table(SumLayout(8), {1000, 200});
   table.Absorb({1000, 1070, 1199});
   TotalFinder finder;
   table->Expose(finder);
@@ -176,7 +176,7 @@ TEST(DenseTable, ASmallOneShowsItsTotalsAsNear) {
 }
 
 TEST(DenseTable, ALargeOneFoldsWhatIsWaitingBeforeItDrains) {
-  CheckedTable table(SumLayout(8), {0, 1'000'000});
+  CheckedDenseTable table(SumLayout(8), {0, 1'000'000});
   table.Absorb({3, 999'999});
   TotalFinder finder;
   table->Expose(finder);

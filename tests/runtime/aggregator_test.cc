@@ -29,7 +29,7 @@ auto Count() {
       .Combine(std::plus{});
 }
 
-auto Sort() { return Map<std::string_view, std::string_view>(); }
+auto SortingJob() { return Map<std::string_view, std::string_view>(); }
 
 class Aggregating : public ::testing::Test {
  protected:
@@ -74,7 +74,7 @@ TEST_F(Aggregating, TakesBatchesFromTheHostsTasks) {
 TEST_F(Aggregating, KeepsTiesInTheOrderOfTheCalls) {
   const Pairs input = RandomPairs(random_, 4000, 1);
   ForEachVariation([&](const Options& options) {
-    Aggregator aggregator(Sort(), options);
+    Aggregator aggregator(SortingJob(), options);
     for (std::span rest(input); !rest.empty();) {
       const std::span batch = rest.first(std::min(rest.size(), random_.Below(300)));
       aggregator.Add(batch);
@@ -85,7 +85,7 @@ TEST_F(Aggregating, KeepsTiesInTheOrderOfTheCalls) {
 }
 
 TEST_F(Aggregating, SpillsWhatTheBudgetCannotHold) {
-  Aggregator aggregator(Sort(), {.threads = 2, .memory_bytes = kLeastMemoryBytes});
+  Aggregator aggregator(SortingJob(), {.threads = 2, .memory_bytes = kLeastMemoryBytes});
   for (int batch = 600; batch > 0; --batch) {
     aggregator.Add(Pairs(100, {std::string(batch, 'k'), std::string(700, 'v')}));
   }
@@ -112,7 +112,7 @@ TEST_F(Aggregating, FinishesOnceEvenWithNothingAdded) {
   EXPECT_EQ(aggregator.Finish(), Counts());
   EXPECT_TRUE(Fails(ErrorCode::kUsage, "already finished", [&] { aggregator.Add(lines_); }));
   EXPECT_TRUE(Fails(ErrorCode::kUsage, "already finished", [&] { aggregator.Finish(); }));
-  EXPECT_TRUE(Fails(ErrorCode::kUsage, "map-only", [] { Aggregator(Sort().MapOnly()); }));
+  EXPECT_TRUE(Fails(ErrorCode::kUsage, "map-only", [] { Aggregator(SortingJob().MapOnly()); }));
 }
 
 TEST_F(Aggregating, AfterAFailureEveryCallThrowsIt) {

@@ -22,7 +22,7 @@ namespace spillway::test {
 namespace {
 
 using Pair = std::pair<std::int64_t, std::int64_t>;
-using Pairs = std::vector<Pair>;
+using NumberPairs = std::vector<Pair>;
 using Limits = std::numeric_limits<std::int64_t>;
 
 // A dense table of the second many keys is past the cache, so its folds wait their turn.
@@ -60,9 +60,9 @@ class NumberKeys : public ::testing::Test {
   }
 
   // `key_at(index)` gives each record's key.
-  Pairs Make(const std::function<std::int64_t(std::int64_t)>& key_at,
-             std::size_t count = kRecords) {
-    Pairs pairs(count);
+  NumberPairs Make(const std::function<std::int64_t(std::int64_t)>& key_at,
+                   std::size_t count = kRecords) {
+    NumberPairs pairs(count);
     for (std::int64_t index = 0; auto& [key, value] : pairs) {
       key = key_at(index++);
       value = Below(1000);
@@ -70,15 +70,15 @@ class NumberKeys : public ::testing::Test {
     return pairs;
   }
 
-  Pairs Dense(std::int64_t keys) {
+  NumberPairs Dense(std::int64_t keys) {
     return Make([&](std::int64_t) { return Below(keys) - keys / 2; });
   }
 
   // Checks the counters too. `skipped` of the records in `input` do not count.
   template <class Job>
-  static void ExpectTotals(const Job& job, const Pairs& input, const Pairs& expected,
+  static void ExpectTotals(const Job& job, const NumberPairs& input, const NumberPairs& expected,
                            const Options& options, std::size_t skipped = 0) {
-    Pairs totals;
+    NumberPairs totals;
     const Stats stats = spillway::Run(job, input, Into(totals), options);
     if (options.reducers > 1 && options.partitioner != Partitioner::kRange) {
       std::ranges::sort(totals);
@@ -95,8 +95,8 @@ class NumberKeys : public ::testing::Test {
 
   static auto Sum() { return Map<std::int64_t, std::int64_t>().Combine(std::plus{}); }
 
-  static void ExpectSumsMatchMap(const Pairs& input) {
-    const Pairs expected = Totals(input);
+  static void ExpectSumsMatchMap(const NumberPairs& input) {
+    const NumberPairs expected = Totals(input);
     ForEachRoomyVariation(
         [&](const Options& options) { ExpectTotals(Sum(), input, expected, options); });
   }
@@ -154,8 +154,9 @@ TEST_F(NumberKeys, KeysThatStopRepeatingAndStartAgainMatchAMap) {
 }
 
 TEST_F(NumberKeys, TinyBuffersChangeNothing) {
-  const Pairs input = Make([&](std::int64_t index) { return index / 50 - Below(100); }, 20'000);
-  const Pairs expected = Totals(input);
+  const NumberPairs input =
+      Make([&](std::int64_t index) { return index / 50 - Below(100); }, 20'000);
+  const NumberPairs expected = Totals(input);
   ForEachVariation([&](const Options& options) { ExpectTotals(Sum(), input, expected, options); });
 }
 
@@ -170,15 +171,15 @@ TEST_F(NumberKeys, KeysOfOtherTypesKeepTheirOrder) {
 }
 
 TEST_F(NumberKeys, AComparatorOverridesTheDenseTablesOrder) {
-  const Pairs input = Dense(kNearKeys);
-  Pairs expected = Totals(input);
+  const NumberPairs input = Dense(kNearKeys);
+  NumberPairs expected = Totals(input);
   std::ranges::reverse(expected);
   ExpectTotals(Sum().SortKeysBy(std::greater{}), input, expected, {.threads = 2});
 }
 
 TEST_F(NumberKeys, AFailedAttemptsFoldsNeverCount) {
   for (const std::int64_t keys : {kNearKeys, kFarKeys}) {
-    const Pairs input = Dense(keys);
+    const NumberPairs input = Dense(keys);
     std::atomic<int> failures = 0;
     const auto job = Map<std::int64_t, std::int64_t>([&](const Pair& pair, auto& emit) {
                        emit(pair.first, pair.second);
@@ -193,8 +194,8 @@ TEST_F(NumberKeys, AFailedAttemptsFoldsNeverCount) {
 }
 
 TEST_F(NumberKeys, ASkippedRecordsEmitsAreNeverFolded) {
-  const Pairs input = Dense(kNearKeys);
-  Pairs kept = input;
+  const NumberPairs input = Dense(kNearKeys);
+  NumberPairs kept = input;
   const std::size_t skipped =
       std::erase_if(kept, [](const Pair& pair) { return pair.second == 0; });
   const auto job = Map<std::int64_t, std::int64_t>([](const Pair& pair, auto& emit) {
@@ -212,10 +213,10 @@ TEST_F(NumberKeys, ACombinersExceptionEndsTheJobWhereverItFolds) {
   const auto job = Map<std::int64_t, std::int64_t>().Combine(add_unless_negative);
   for (const std::int64_t keys : {kNearKeys, kFarKeys}) {
     for (const std::int64_t spacing : {1, 1'000'003}) {
-      const Pairs clean = Make([&](std::int64_t) { return Below(keys) * spacing; });
+      const NumberPairs clean = Make([&](std::int64_t) { return Below(keys) * spacing; });
       // A far table folds the last record only as it drains.
       for (const std::size_t place : {std::size_t{1}, kRecords - 1000, kRecords - 1}) {
-        Pairs input = clean;
+        NumberPairs input = clean;
         input[place] = {input[0].first, -1'000'000'000};
         const Error error = ErrorFrom([&] {
           Collect(job, input, {.threads = 1, .split_bytes = 1 << 30, .max_attempts = 2});

@@ -51,7 +51,7 @@ std::string FailureOf(int status, const std::string& message) {
   return message.empty() ? fmt::format("the job exited with {}", WEXITSTATUS(status)) : message;
 }
 
-double Seconds(const timeval& time) {
+double SecondsIn(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
@@ -114,7 +114,7 @@ Outcome ProcessRunner::Run(const Order& order) {
   Outcome outcome{
       .exit_code = exit_code,
       .seconds = exit.seconds,
-      .cpu_seconds = Seconds(exit.usage.ru_utime) + Seconds(exit.usage.ru_stime),
+      .cpu_seconds = SecondsIn(exit.usage.ru_utime) + SecondsIn(exit.usage.ru_stime),
       .peak_memory_bytes = static_cast<std::uint64_t>(exit.usage.ru_maxrss) * detail::kKiB,
       .report = detail::UnpackReport(report)};
   if (std::exchange(is_first_run_, false) && arguments_.cold_cache) {

@@ -9,8 +9,8 @@ namespace spillway::records {
 namespace {
 
 enum Field : std::uint8_t { kTime, kHost, kProgram, kPid, kMessage, kPriority, kFieldCount };
-constexpr std::array<std::string_view, kFieldCount> kNames = {"time", "host",    "program",
-                                                              "pid",  "message", "priority"};
+constexpr std::array<std::string_view, kFieldCount> kSyslogNames = {"time", "host",    "program",
+                                                                    "pid",  "message", "priority"};
 using Fields = std::array<std::string_view, kFieldCount>;
 
 // `shape` has 9 for a digit, and ? for anything.
@@ -72,7 +72,8 @@ class SyslogParser final : public Parser {
  public:
   explicit SyslogParser(WantedFields wanted) {
     for (const WantedField& field : wanted) {
-      wanted_.emplace_back(std::ranges::find(kNames, field.name) - kNames.begin(), field.column);
+      wanted_.emplace_back(std::ranges::find(kSyslogNames, field.name) - kSyslogNames.begin(),
+                           field.column);
     }
   }
 
@@ -94,7 +95,9 @@ class SyslogParser final : public Parser {
 
 class Syslog final : public Syntax {
  public:
-  std::vector<std::string> Names() const override { return {kNames.begin(), kNames.end()}; }
+  std::vector<std::string> Names() const override {
+    return {kSyslogNames.begin(), kSyslogNames.end()};
+  }
   std::string time() const override { return "time"; }
   bool dash_is_null() const override { return true; }
 

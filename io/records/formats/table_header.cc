@@ -126,7 +126,7 @@ double FittingShare(SampledRows rows, std::size_t width) {
 }
 
 // A way to read the table.
-struct Reading {
+struct TrialReading {
   Dialect dialect;
   std::vector<SampledRow> rows;
   std::size_t header = 0;
@@ -142,7 +142,7 @@ struct Reading {
 };
 
 // The header is the first row that is as wide as most below it, if all above it are narrower.
-void FindHeader(Reading& reading) {
+void FindHeader(TrialReading& reading) {
   const SampledRows rows = reading.rows;
   std::size_t fullest_title = 0;
   for (std::size_t index = 0; index < std::min(rows.size(), kMaxTitleRows); ++index) {
@@ -175,8 +175,9 @@ std::size_t HeaderWidth(const SampledRow& header, SampledRows records) {
   return width;
 }
 
-Reading Read(const TableOptions& options, std::string_view text, bool is_whole, Dialect dialect) {
-  Reading reading{dialect, SampleRows(text, is_whole, dialect)};
+TrialReading Read(const TableOptions& options, std::string_view text, bool is_whole,
+                  Dialect dialect) {
+  TrialReading reading{dialect, SampleRows(text, is_whole, dialect)};
   if (reading.rows.empty()) return reading;
   SampledRows records = reading.rows;
   reading.width = options.columns.size();
@@ -189,7 +190,7 @@ Reading Read(const TableOptions& options, std::string_view text, bool is_whole, 
   return reading;
 }
 
-std::string SeparatorName(const Reading& reading) {
+std::string SeparatorName(const TrialReading& reading) {
   const char separator = reading.dialect.separator;
   return separator == ','   ? "comma"
          : separator == ';' ? "semicolon"
@@ -198,25 +199,26 @@ std::string SeparatorName(const Reading& reading) {
 }
 
 // One word above lines with semicolons in them heads a table of one column; it is not a title.
-bool MayBeOneColumn(const Reading& reading) {
+bool MayBeOneColumn(const TrialReading& reading) {
   return reading.header != 0 && reading.rows[0].cells.size() == 1 &&
          (reading.is_title_doubtful || reading.rows[0].line.find(' ') == std::string_view::npos);
 }
 
 // The format's own separator stays, unless another makes a better table.
-Reading ChooseReading(const TableOptions& options, std::string_view file_name, bool is_whole,
-                      std::string_view text, char terminator) {
+TrialReading ChooseReading(const TableOptions& options, std::string_view file_name, bool is_whole,
+                           std::string_view text, char terminator) {
   const std::string separators = options.delimiter ? std::string(1, *options.delimiter)
                                  : options.is_csv  ? ",;\t|"
                                                    : "\t,;|";
   // Only spreadsheets put quotes around the cells of a TSV file.
-  Reading best = Read(options, text, is_whole, {terminator, separators[0], true, options.is_csv});
-  std::optional<Reading> rival;
+  TrialReading best =
+      Read(options, text, is_whole, {terminator, separators[0], true, options.is_csv});
+  std::optional<TrialReading> rival;
   for (const char separator : separators.substr(options.is_csv ? 1 : 0)) {
     const bool is_own = separator == separators[0];
     // A tab is seldom text, so it needs no second opinion.
     if (!is_own && !options.is_csv && best.is_table()) break;
-    Reading reading = Read(options, text, is_whole, {terminator, separator, true, true});
+    TrialReading reading = Read(options, text, is_whole, {terminator, separator, true, true});
     if (!reading.is_table() || (!is_own && MayBeOneColumn(reading))) continue;
     if (reading.merit() > best.merit()) {
       best = std::move(reading);
@@ -243,7 +245,7 @@ std::optional<char> TakeSeparatorLine(std::string_view& text, char terminator) {
 }
 
 // `text` is all of the file's start, for line numbers.
-void RefuseDoubtfulHeader(const Reading& reading, std::string_view file_name,
+void RefuseDoubtfulHeader(const TrialReading& reading, std::string_view file_name,
                           std::string_view text) {
   const auto line_number = [&](const SampledRow& row) {
     return 1 + std::count(text.data(), row.line.data(), reading.dialect.terminator);
@@ -265,7 +267,7 @@ void RefuseDoubtfulHeader(const Reading& reading, std::string_view file_name,
 }
 
 // Otherwise all of the rows before the first LF would pass for the header.
-void RefuseMixedLineEnds(const Reading& reading, std::string_view file_name) {
+void RefuseMixedLineEnds(const TrialReading& reading, std::string_view file_name) {
   const std::string_view line = reading.rows[0].line;
   const std::string_view before_return = line.substr(0, line.find('\r'));
   if (before_return != line && std::ranges::count(before_return, '"') % 2 == 0) {
@@ -300,7 +302,7 @@ bool ReadTableHeader(TableOptions options, std::string_view file_name, bool is_w
   for (std::uint64_t line = declared ? 2 : 1; line < options.header_line && !text.empty(); ++line) {
     TakeUntil(text, terminator);
   }
-  const Reading reading = ChooseReading(options, file_name, is_whole, text, terminator);
+  const TrialReading reading = ChooseReading(options, file_name, is_whole, text, terminator);
   layout.dialect = reading.dialect;
   layout.names = options.columns;
   const bool has_header = options.columns.empty() || options.header_line != 0;

@@ -32,7 +32,7 @@ constexpr std::size_t kMaxShownArguments = 60;
 constexpr std::size_t kMaxShownInputs = 8;
 constexpr std::size_t kMaxShownJobs = 8;
 
-Markup Invocation(const FinishedJob& job) {
+Markup CommandAndInputs(const FinishedJob& job) {
   const auto rest = [](std::size_t all, std::size_t shown) {
     return all > shown ? fmt::format(" and {} more", page::Count(all - shown)) : "";
   };
@@ -144,7 +144,7 @@ Markup Body(const FinishedJob& job) {
 }  // namespace
 
 std::string ReportPage(const FinishedJob& job) {
-  return page::Page(job.program, Invocation(job) + Body(job));
+  return page::Page(job.program, CommandAndInputs(job) + Body(job));
 }
 
 }  // namespace spillway::detail
