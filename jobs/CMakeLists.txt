@@ -28,6 +28,7 @@ add_library(spillway_jobs STATIC
   records/field_names.cc
   records/file_lookup.cc
   records/group_key.cc
+  records/hot_keys.cc
   records/record_command.cc
   records/record_flags.cc
   records/row_table.cc

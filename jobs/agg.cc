@@ -5,6 +5,7 @@
 
 #include "agg/groups.h"
 #include "jobs.h"
+#include "records/hot_keys.h"
 
 namespace spillway::jobs {
 namespace {
@@ -88,7 +89,8 @@ Stats RunAgg(RecordCommand& command, AggFlags flags) {
   Groups groups = plan.series().empty() ? TotalGroups(plan, reader) : SeriesGroups(plan, reader);
   if (flags.top) groups = RankedGroups(plan, groups, {plan.key().size(), true, flags.top, per});
   if (!flags.order.empty()) groups = RankedGroups(plan, groups, ParseRanking(plan, flags.order));
-  return groups.print(command, {plan, command.WriteRows(plan.columns())});
+  return WithReadableHotKeys(groups.print(command, {plan, command.WriteRows(plan.columns())}),
+                             plan.key(), {.has_series_item = !plan.series().empty()});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "jobs.h"
 #include "records/group_key.h"
+#include "records/hot_keys.h"
 #include "records/record_command.h"
 
 namespace spillway::jobs {
@@ -79,12 +80,13 @@ Stats FindSessions(RecordCommand& command, std::span<const std::string> by, std:
 
   std::vector<OutputColumn> columns = key.columns();
   columns.insert(columns.end(), {{"start"}, {"end"}, {"duration", true}, {"records", true}});
-  return command.Run(Map<std::string_view, Span>(map)
-                         .Combine([](Span& span, const Span& more) { Extend(span, more); })
-                         .GroupBy(without_slot)
-                         .Reduce(reduce),
-                     reader.batches(),
-                     SessionFormat{key, reader.zone(), command.WriteRows(columns)});
+  Stats stats =
+      command.Run(Map<std::string_view, Span>(map)
+                      .Combine([](Span& span, const Span& more) { Extend(span, more); })
+                      .GroupBy(without_slot)
+                      .Reduce(reduce),
+                  reader.batches(), SessionFormat{key, reader.zone(), command.WriteRows(columns)});
+  return WithReadableHotKeys(std::move(stats), key);
 }
 
 }  // namespace

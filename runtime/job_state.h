@@ -20,7 +20,7 @@ struct JobState {
     profile.begin_seconds = session.elapsed_seconds();
     const auto reducers = static_cast<std::uint32_t>(session.options.reducers);
     if (reducers > plan.partitions && !job.map_only) {
-      sampler = std::make_unique<RangeSampler>(job.order, reducers);
+      sampler = std::make_unique<RangeSampler>(ops, reducers);
     }
   }
 

@@ -18,11 +18,19 @@ constexpr std::size_t kMaxCutBytes = 256;
 
 }  // namespace
 
-RangeSampler::RangeSampler(const KeyOrder& order, std::uint32_t partitions)
-    : order_(order),
+RangeSampler::RangeSampler(const JobOps& job, std::uint32_t partitions)
+    : job_(job),
+      order_(job.order),
       partitions_(partitions),
       sample_size_(std::max<std::size_t>(std::min(partitions * kKeysPerPartition, kMaxSampleKeys),
                                          partitions)) {}
+
+std::uint64_t RangeSampler::HashOf(const Record& record) const {
+  if (order_.same_group == nullptr || job_.extend_keys != nullptr) return Hash(record.key());
+  std::uint32_t of_group = 0;
+  job_.partition(job_.job, {&record, 1}, Partitioner::kHash, UINT32_MAX, &of_group);
+  return of_group;
+}
 
 void RangeSampler::Observe(std::span<const Record> records) {
   const bool can_shorten = order_.is_bytewise() && order_.same_group == nullptr;
@@ -30,7 +38,7 @@ void RangeSampler::Observe(std::span<const Record> records) {
   std::vector<std::pair<std::uint64_t, std::string_view>> candidates;
   for (const Record& record : records) {
     if (record.repeats_key() && order_.is_bytewise()) continue;
-    const std::uint64_t hash = Hash(record.key());
+    const std::uint64_t hash = HashOf(record);
     if (hash > largest_hash) continue;
     candidates.emplace_back(hash,
                             record.key().substr(0, can_shorten ? kMaxCutBytes : record.key_bytes));
@@ -39,7 +47,9 @@ void RangeSampler::Observe(std::span<const Record> records) {
 
   const std::scoped_lock lock(mutex_);
   for (const auto& [hash, key] : candidates) {
-    sample_.try_emplace(hash, key);
+    // Of two groups with one hash, the same one is kept whichever came first.
+    std::string& kept = sample_.try_emplace(hash, key).first->second;
+    if (order_.Compare(key, kept) < 0) kept = key;
     if (sample_.size() <= sample_size_) continue;
     sample_.erase(std::prev(sample_.end()));
     largest_hash_.store(sample_.rbegin()->first, std::memory_order_relaxed);

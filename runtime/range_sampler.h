@@ -9,15 +9,16 @@
 #include <string>
 #include <vector>
 
-#include <spillway/detail/record.h>
+#include <spillway/detail/engine.h>
 
 namespace spillway::detail {
 
 // Chooses the keys between range partitions. The sample is the distinct keys with the smallest
 // hashes, so it depends on nothing but the set of keys, and needs no extra pass over the input.
+// Under GroupBy it is the distinct groups, as a group's keys may depend on how they were combined.
 class RangeSampler {
  public:
-  RangeSampler(const KeyOrder& order, std::uint32_t partitions);
+  RangeSampler(const JobOps& job, std::uint32_t partitions);
 
   // Any thread may call this.
   void Observe(std::span<const Record> records);
@@ -26,6 +27,9 @@ class RangeSampler {
   std::vector<std::string> Cuts() const;
 
  private:
+  std::uint64_t HashOf(const Record& record) const;
+
+  const JobOps& job_;
   KeyOrder order_;
   std::uint32_t partitions_;
   std::size_t sample_size_;

@@ -41,7 +41,7 @@ Stats JoinInMapper(const Command& command, const Files& product_files) {
 int MapJoinMain(int argc, char** argv) {
   return JoinExampleMain(
       "map-join", "Joins orders to products, which must fit in memory. Rows come in input order.",
-      Join, argc, argv);
+      JoinInMapper, argc, argv);
 }
 
 }  // namespace spillway::jobs

@@ -10,6 +10,7 @@
 #include <spillway/scratch_file.h>
 
 #include "join_plan.h"
+#include "records/hot_keys.h"
 
 namespace spillway::jobs {
 namespace {
@@ -140,11 +141,12 @@ Stats ReduceSideJoin(RecordCommand& command, JoinPlan& plan) {
                        RowMapper(plan.left(), true, kind != JoinKind::kInner, hot_keys))
                        .Reduce<Position, std::string_view>(pair_up)
                        .Then(Map<Position, std::string_view>());
-  return command.Run(job,
-                     Inputs(WithMapper(plan.right().reader.batches(),
-                                       RowMapper(plan.right(), false, false, hot_keys)),
-                            plan.left().reader.batches()),
-                     plan.format());
+  Stats stats = command.Run(job,
+                            Inputs(WithMapper(plan.right().reader.batches(),
+                                              RowMapper(plan.right(), false, false, hot_keys)),
+                                   plan.left().reader.batches()),
+                            plan.format());
+  return WithReadableHotKeys(std::move(stats), *plan.left().key, {.bytes_before = 1});
 }
 
 }  // namespace spillway::jobs

@@ -68,13 +68,17 @@ class RecordJobs : public RecordTest {
     }
   }
 
-  // The parts hold the lines between them, and each has the header.
+  // The parts hold the lines between them, each has the header, and no size changes them.
   void ExpectParts(const std::string& command, Lines expected) const {
     std::ranges::sort(expected);
     for (const std::string partitioner : {"hash", "range", "hadoop"}) {
-      Output("rm -rf parts; spillway " + command + kCramped +
-             "--output-dir parts --reducers 3 --partitioner " + partitioner);
-      const std::vector<std::string> parts = Parts("parts");
+      const auto parts_under = [&](const std::string& sizes) {
+        Output("rm -rf parts; spillway " + command + sizes +
+               "--output-dir parts --reducers 3 --partitioner " + partitioner);
+        return Parts("parts");
+      };
+      const std::vector<std::string> parts = parts_under(kCramped);
+      EXPECT_TRUE(Same(parts_under(" "), parts)) << command << ' ' << partitioner;
       ASSERT_EQ(parts.size(), 3);
       Lines lines;
       for (const std::string& part : parts) {
