@@ -1,5 +1,7 @@
 #include "task_graph.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <map>
@@ -58,6 +60,14 @@ class BorrowedArena {
   std::unique_ptr<tbb::task_arena> arena_;
 };
 
+// The first nodes get the first workers. Were those the same for every process, jobs with few
+// threads would crowd them and leave the rest idle, so start where the kernel has put this one.
+void StartAtCurrentNode(std::vector<NumaNode>& nodes) {
+  unsigned current = 0;
+  getcpu(nullptr, &current);
+  std::ranges::rotate(nodes, std::ranges::find(nodes, static_cast<int>(current), &NumaNode::id));
+}
+
 }  // namespace
 
 // Unasked, oneTBB starts no more threads than there are cores, and prints a warning about any arena
@@ -90,6 +100,7 @@ const std::vector<NumaNode>& NumaNodes() {
       for (const int id : tbb::info::numa_nodes())
         found.push_back({id, tbb::info::default_concurrency(id)});
       std::erase_if(found, [](const NumaNode& node) { return node.cores <= 0; });
+      StartAtCurrentNode(found);
     }
     if (found.size() < 2) found = {NumaNode()};
     return found;
