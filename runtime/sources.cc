@@ -63,7 +63,7 @@ class RangeSource final : public SplitSource {
   std::uint64_t next_ = 0;
 };
 
-// Keeps an earlier job's output, and hands out each piece of it as a split.
+// Keeps an earlier job's output, and hands out its pieces as the blocks of splits.
 class SpoolSource final : public SplitSource {
  public:
   SpoolSource(const UpstreamSpec& upstream, Session& session) : spool_(session, 0) {
@@ -74,12 +74,16 @@ class SpoolSource final : public SplitSource {
 
   std::uint64_t Plan(const SplitSettings& settings) override {
     first_number_ = settings.first_number;
+    split_bytes_ = settings.split_bytes;
     return spool_.size();
   }
 
   std::unique_ptr<Split> Claim(ByteBuffer& scratch, Lock&) override {
     if (next_ == spool_.size()) return nullptr;
-    return std::make_unique<SpoolSplit>(*this, next_++, scratch);
+    const std::size_t begin = next_++;
+    while (next_ != spool_.size() && spool_.offset(next_) - spool_.offset(begin) < split_bytes_)
+      ++next_;
+    return std::make_unique<SpoolSplit>(*this, begin, next_, scratch);
   }
 
  private:
@@ -106,28 +110,31 @@ class SpoolSource final : public SplitSource {
 
   class SpoolSplit final : public Split {
    public:
-    SpoolSplit(const SpoolSource& source, std::size_t piece, ByteBuffer& scratch)
-        : Split(source.first_number_ + piece),
+    SpoolSplit(const SpoolSource& source, std::size_t begin, std::size_t end, ByteBuffer& scratch)
+        : Split(source.first_number_ + begin),
           spool_(source.spool_),
-          piece_(piece),
+          begin_(begin),
+          next_(begin),
+          end_(end),
           scratch_(scratch) {}
 
     bool NextBlock(Block& block) override {
-      if (std::exchange(handed_out_, true)) return false;
-      block = {spool_.Read(piece_, scratch_), "the previous job's output", spool_.offset(piece_)};
+      if (next_ == end_) return false;
+      block = {spool_.Read(next_, scratch_), "the previous job's output", spool_.offset(next_)};
+      ++next_;
       return true;
     }
-    void Rewind() override { handed_out_ = false; }
+    void Rewind() override { next_ = begin_; }
 
    private:
     const Spool& spool_;
-    std::size_t piece_;
+    std::size_t begin_, next_, end_;
     ByteBuffer& scratch_;
-    bool handed_out_ = false;
   };
 
   Spool spool_;
   std::uint64_t first_number_ = 0;
+  std::uint64_t split_bytes_ = 0;
   std::size_t next_ = 0;
 };
 
