@@ -9,7 +9,7 @@ from hadoop.engines import Case, Hadoop, Spillway
 from hadoop.inputs import write_inputs
 from hadoop.spills import compare_spills
 from racing.cli import CHECKOUT, add_work_dir
-from racing.shell import RaceError, log, run
+from racing.shell import log, reporting_errors, run
 from racing.table import print_head, print_row
 
 CASES = (
@@ -22,6 +22,7 @@ CASES = (
 )
 
 
+@reporting_errors
 def main() -> int:
     parser = argparse.ArgumentParser(
         description="Installs Hadoop and a JDK, runs the same jobs on Hadoop's local runner and "
@@ -37,22 +38,16 @@ def main() -> int:
     parser.add_argument("--spillway", type=Path, metavar="PATH", help="skip the build")
     add_work_dir(parser)
     options = parser.parse_args()
-    try:
-        program = options.spillway.absolute() if options.spillway else _build()
-        options.work_dir.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix="hadoop-", dir=options.work_dir) as name:
-            folder = Path(name)
-            hadoop = Hadoop(options.work_dir, folder)
-            print(f"Against {hadoop.version()}\n")
-            if options.spills:
-                return 0 if compare_spills(program, hadoop, options.work_dir, folder) else 1
-            write_inputs(folder, options.seed)
-            return 0 if _compare(Spillway(program, "--partitioner=hadoop"), hadoop, folder) else 1
-    except (RaceError, OSError) as error:
-        log(f"compare-hadoop: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
+    program = options.spillway.absolute() if options.spillway else _build()
+    options.work_dir.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="hadoop-", dir=options.work_dir) as name:
+        folder = Path(name)
+        hadoop = Hadoop(options.work_dir, folder)
+        print(f"Against {hadoop.version()}\n")
+        if options.spills:
+            return 0 if compare_spills(program, hadoop, options.work_dir, folder) else 1
+        write_inputs(folder, options.seed)
+        return 0 if _compare(Spillway(program, "--partitioner=hadoop"), hadoop, folder) else 1
 
 
 def _build() -> Path:

@@ -11,12 +11,13 @@ from limits.memory import CASES, check_memory
 from limits.small_jobs import check_small_jobs
 from racing.cli import add_subset, add_work_dir, build_spillway
 from racing.inputs import FULL_SIZE_BYTES, InputStore
-from racing.shell import RaceError, log
+from racing.shell import reporting_errors
 from racing.table import print_head, print_row
 
 _CASES = {case.name: case for case in CASES}
 
 
+@reporting_errors
 def main() -> int:
     parser = argparse.ArgumentParser(
         description="Measures peak memory under small budgets, the time of tiny jobs, and the "
@@ -28,20 +29,14 @@ def main() -> int:
     parser.add_argument("--build", type=Path, metavar="DIR", help="use this finished build")
     add_work_dir(parser)
     options = parser.parse_args()
-    try:
-        build = options.build.absolute() if options.build else build_spillway().parent
-        print_head("Check", "Measured", "Limit", "Result")
-        all_hold = True
-        for finding in _findings(options.checks, build, options.work_dir):
-            figures = (f"{n:.4g} {finding.unit}" for n in (finding.measured, finding.limit))
-            print_row(finding.name, *figures, "ok" if finding.holds else "OVER")
-            all_hold &= finding.holds
-        return 0 if all_hold else 1
-    except (RaceError, OSError) as error:
-        log(f"check-limits: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
+    build = options.build.absolute() if options.build else build_spillway().parent
+    print_head("Check", "Measured", "Limit", "Result")
+    all_hold = True
+    for finding in _findings(options.checks, build, options.work_dir):
+        figures = (f"{n:.4g} {finding.unit}" for n in (finding.measured, finding.limit))
+        print_row(finding.name, *figures, "ok" if finding.holds else "OVER")
+        all_hold &= finding.holds
+    return 0 if all_hold else 1
 
 
 def _findings(names: list[str], build: Path, work_dir: Path) -> Iterator[Finding]:

@@ -22,7 +22,7 @@ from numa.image import build_initramfs, fetch_kernel
 from numa.jobs import INPUT_BYTES, prepare_job
 from racing.cli import add_work_dir, build_spillway
 from racing.inputs import InputStore
-from racing.shell import RaceError, log
+from racing.shell import reporting_errors
 from racing.table import print_head, print_row
 
 _TWO_ON_EACH = NODES * 2
@@ -40,6 +40,7 @@ _OTHER_MACHINES = (
 )
 
 
+@reporting_errors
 def main() -> int:
     parser = argparse.ArgumentParser(
         description="Runs jobs in a QEMU guest with two NUMA nodes, and checks their output, where "
@@ -50,21 +51,15 @@ def main() -> int:
     parser.add_argument("--build", type=Path, metavar="DIR", help="use this finished build")
     add_work_dir(parser)
     options = parser.parse_args()
-    try:
-        build = options.build.absolute() if options.build else build_spillway().parent
-        options.work_dir.mkdir(parents=True, exist_ok=True)
-        print_head("Check", "Seen", "Wanted", "Result")
-        all_hold = True
-        with TemporaryDirectory(prefix="numa-", dir=options.work_dir) as scratch:
-            for row in _rows(build, options.work_dir, Path(scratch)):
-                print_row(row.check, row.seen, row.wanted, "ok" if row.holds else "FAILED")
-                all_hold &= row.holds
-        return 0 if all_hold else 1
-    except (RaceError, OSError) as error:
-        log(f"check-numa: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
+    build = options.build.absolute() if options.build else build_spillway().parent
+    options.work_dir.mkdir(parents=True, exist_ok=True)
+    print_head("Check", "Seen", "Wanted", "Result")
+    all_hold = True
+    with TemporaryDirectory(prefix="numa-", dir=options.work_dir) as scratch:
+        for row in _rows(build, options.work_dir, Path(scratch)):
+            print_row(row.check, row.seen, row.wanted, "ok" if row.holds else "FAILED")
+            all_hold &= row.holds
+    return 0 if all_hold else 1
 
 
 def _rows(build: Path, work_dir: Path, scratch: Path) -> Iterator[Row]:

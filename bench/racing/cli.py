@@ -18,7 +18,7 @@ from racing.heat import run_heat
 from racing.inputs import FULL_SIZE_BYTES, InputStore
 from racing.machine import confine_to_cpus, describe_machine, usable_cpus
 from racing.report import Conditions, to_json, to_markdown
-from racing.shell import RaceError, log, run
+from racing.shell import RaceError, log, reporting_errors, run
 from racing.sizes import format_size, parse_size
 from racing.wide_workloads import WIDE_WORKLOADS
 from racing.workloads import WORKLOADS
@@ -35,15 +35,10 @@ PEERS: dict[str, Callable[[Path], Contender]] = {
 }
 
 
+@reporting_errors
 def main() -> int:
     options = _parser().parse_args()
-    try:
-        return 0 if _race(options) else 1
-    except (RaceError, OSError) as error:
-        log(f"race: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
+    return 0 if _race(options) else 1
 
 
 def _race(options: argparse.Namespace) -> bool:

@@ -33,7 +33,7 @@ def npm_module(work_dir: Path, package: str) -> Path:
 def unpack_debian_package(package: str, folder: Path) -> None:
     """Puts a Debian package's files under `folder`, as if that were the root."""
     for program in ("apt-get", "dpkg-deb"):
-        require(program, f"fetch Debian's {package} (--workloads can leave out real text)")
+        require(program, f"fetch Debian's {package}")
     log(f"fetching {package}")
     run("apt-get", "download", package, cwd=folder)
     run("dpkg-deb", "--extract", next(folder.glob("*.deb")), folder)

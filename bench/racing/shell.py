@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +19,21 @@ class RaceError(Exception):
 def log(message: str) -> None:
     """Shows progress, away from standard output, which carries the report alone."""
     print(message, file=sys.stderr, flush=True)
+
+
+def reporting_errors(main: Callable[[], int]) -> Callable[[], int]:
+    """Turns what stops a command into a message and an exit code."""
+
+    def guarded() -> int:
+        try:
+            return main()
+        except (RaceError, OSError) as error:
+            log(f"{Path(sys.argv[0]).name}: {error}")
+            return 1
+        except KeyboardInterrupt:
+            return 130
+
+    return guarded
 
 
 def require(program: str, purpose: str) -> None:

@@ -21,7 +21,7 @@ from racing.contenders.spillway import Spillway
 from racing.inputs import InputStore, files_of
 from racing.machine import usable_cpus
 from racing.measure import Sample, measure
-from racing.shell import RaceError, log
+from racing.shell import RaceError, reporting_errors
 from racing.sizes import MIB
 from racing.table import print_head, print_row
 from racing.workloads import SumPairs
@@ -32,33 +32,28 @@ _USUAL = ("wordcount-zipf", "sort-random", "agg-status", "agg-client", "agg-tsv"
 _PROJECTED_CORES = (16, 64, 128)
 
 
+@reporting_errors
 def main() -> int:
     options = _parser().parse_args()
-    try:
-        program = options.spillway or build_spillway()
-        generator = program.with_name("spillway-generate")
-        store = InputStore(options.work_dir / "inputs", generator, options.size)
-        if options.project:
-            bounds = (f"Bound at {cores}" for cores in _PROJECTED_CORES)
-            print_head("Workload", "One thread", "Serial", "Longest task", "Streams", *bounds)
-        else:
-            print_head("Workload", "Threads", "Seconds", "Speed-up", "CPU seconds", "Peak MiB")
-        for name in options.workloads:
-            workload = ALL_WORKLOADS[name]
-            files = [source.prepare(store) for source in workload.inputs]
-            with TemporaryDirectory(prefix="scale-", dir=options.work_dir) as folder:
-                output = Path(folder) / "output"
-                job = Job(workload.task, files, output, output.parent, 1, workload.delivery)
-                if options.project:
-                    _print_projection(name, Spillway(program), job, options.repeats)
-                else:
-                    _print_curve(name, Spillway(program), job, options.threads, options.repeats)
-        return 0
-    except (RaceError, OSError) as error:
-        log(f"scale: {error}")
-        return 1
-    except KeyboardInterrupt:
-        return 130
+    program = options.spillway or build_spillway()
+    generator = program.with_name("spillway-generate")
+    store = InputStore(options.work_dir / "inputs", generator, options.size)
+    if options.project:
+        bounds = (f"Bound at {cores}" for cores in _PROJECTED_CORES)
+        print_head("Workload", "One thread", "Serial", "Longest task", "Streams", *bounds)
+    else:
+        print_head("Workload", "Threads", "Seconds", "Speed-up", "CPU seconds", "Peak MiB")
+    for name in options.workloads:
+        workload = ALL_WORKLOADS[name]
+        files = [source.prepare(store) for source in workload.inputs]
+        with TemporaryDirectory(prefix="scale-", dir=options.work_dir) as folder:
+            output = Path(folder) / "output"
+            job = Job(workload.task, files, output, output.parent, 1, workload.delivery)
+            if options.project:
+                _print_projection(name, Spillway(program), job, options.repeats)
+            else:
+                _print_curve(name, Spillway(program), job, options.threads, options.repeats)
+    return 0
 
 
 def _run(spillway: Spillway, job: Job, threads: int, *flags: str | Path) -> Sample:

@@ -34,7 +34,7 @@ RecordCommand::RecordCommand(const RecordFlags& flags, const Command& command)
   max_rejects_per_hundred_million_ = is_share ? amount : 0;
   ChooseStyle();
   if (command.text_format.separator != TextFormat().separator) {
-    ThrowUsage("--separator does not apply to records; choose their form with -O, such as -O csv");
+    command.warn("ignored --separator; choose the form of records with -O, such as -O csv");
   }
 
   std::vector<LookupSpec> specs;

@@ -309,7 +309,8 @@ TEST_F(RecordFailures, AMistypedFieldIsAUsageErrorInEveryFlag) {
     }
   }
   ExpectFailure("spillway agg --by k --order typo in.csv", 2, "not one of the columns: k, count");
-  ExpectFailure("spillway agg --by k --separator , in.csv", 2, "--separator does not apply");
+  EXPECT_THAT(Output("spillway agg --by k --separator , in.csv 2>&1"),
+              ::testing::HasSubstr("ignored --separator"));
 }
 
 TEST_F(RecordFailures, AMistypedFieldIsAUsageErrorInEveryFormat) {
