@@ -9,6 +9,8 @@ namespace spillway {
 
 namespace {
 
+constexpr std::size_t kFirstListedFiles = 64;
+
 bool IsBlank(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   return text.find_first_not_of(" \t\r\n") == text.npos;
@@ -18,10 +20,15 @@ bool IsBlank(std::string_view text) {
 
 FileStart SampleStart(Files& files, std::size_t bytes) {
   const detail::ReadContext context{files, LineFraming()};
-  for (const detail::ListedFile& listed : detail::ListFiles(files)) {
-    detail::FileContent content(listed, context, nullptr, detail::PipeStream::Mode::kKeep);
-    FileStart start = detail::ReadStart(content, bytes);
-    if (!start.is_whole || !IsBlank(start.bytes)) return start;
+  // One of the first files nearly always serves, and a directory may hold very many.
+  std::size_t tried = 0;
+  for (const std::size_t most : {kFirstListedFiles, SIZE_MAX}) {
+    const std::vector<detail::ListedFile> listed = detail::ListFiles(files, most);
+    for (; tried < listed.size(); ++tried) {
+      detail::FileContent content(listed[tried], context, nullptr, detail::PipeStream::Mode::kKeep);
+      FileStart start = detail::ReadStart(content, bytes);
+      if (!start.is_whole || !IsBlank(start.bytes)) return start;
+    }
   }
   return {.name = {}, .bytes = {}, .is_whole = true};
 }

@@ -47,7 +47,7 @@ std::vector<std::string> ExpandGlob(const std::string& pattern) {
 
 class Lister {
  public:
-  explicit Lister(const Files& files) : files_(files) {}
+  Lister(const Files& files, std::size_t most) : files_(files), most_(most) {}
 
   std::vector<ListedFile> List() && {
     for (const std::string& path : files_.paths) {
@@ -95,6 +95,7 @@ class Lister {
   }
 
   void Add(const std::string& path, Route route) {
+    if (listed_.size() >= most_) return;
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) {
       const int errno_value = errno;
@@ -143,6 +144,7 @@ class Lister {
   }
 
   const Files& files_;
+  std::size_t most_;
   std::vector<ListedFile> listed_;
   std::set<std::pair<dev_t, ino_t>> named_;
   std::set<std::pair<dev_t, ino_t>> found_;
@@ -151,6 +153,8 @@ class Lister {
 
 }  // namespace
 
-std::vector<ListedFile> ListFiles(const Files& files) { return Lister(files).List(); }
+std::vector<ListedFile> ListFiles(const Files& files, std::size_t most) {
+  return Lister(files, most).List();
+}
 
 }  // namespace spillway::detail

@@ -26,7 +26,8 @@ struct ListedFile {
 };
 
 // The files in input order. Throws Error for a path or glob that leads nowhere, though
-// a path is left out instead if damaged files are passed over.
-std::vector<ListedFile> ListFiles(const Files& files);
+// a path is left out instead if damaged files are passed over. Paths are no longer looked at once
+// there are `most` files.
+std::vector<ListedFile> ListFiles(const Files& files, std::size_t most = SIZE_MAX);
 
 }  // namespace spillway::detail

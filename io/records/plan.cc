@@ -10,6 +10,7 @@
 #include "conversions.h"
 #include "decimal_mark.h"
 #include "format_guess.h"
+#include "listing.h"
 #include "text_tools.h"
 
 namespace spillway::records {
@@ -374,8 +375,7 @@ std::string Plan::RequireOneHeader() {
 
 std::shared_ptr<Pass> Plan::MakePass() const {
   // Where the sample is all there is, a mistyped name is caught before any output.
-  const FilesSummary summary = sample_.is_whole ? Summarize(files_) : FilesSummary();
-  if (summary.count == 1) {
+  if (sample_.is_whole && detail::ListFiles(files_, 2).size() == 1) {
     Recipe parse_only = recipe_;
     parse_only.stages.clear();
     Pass trial(std::move(parse_only), {}, Names());

@@ -33,6 +33,14 @@ TEST_F(Sampling, TheFirstFileWithMoreThanNulsIsSampled) {
   EXPECT_TRUE(start.is_whole);
 }
 
+TEST_F(Sampling, AnyNumberOfBlankFilesIsPassed) {
+  for (int file = 100; file < 300; ++file) scratch_.Write(std::to_string(file), "\n");
+  scratch_.Write("last", "a\n");
+  Files files = scratch_.path();
+  EXPECT_EQ(SampleStart(files, 10).bytes, "a\n");
+  EXPECT_EQ(SampleStart(files, 10).number, 200);
+}
+
 TEST_F(Sampling, AJobStillSeesEveryByteOfAPipe) {
   const std::string lines = Lines(900'000);
   const std::string text = std::string(100'000, '\0') + lines;
