@@ -82,11 +82,16 @@ void RegionSorter::SortKeys(std::span<SortEntry> entries, std::span<SortEntry> s
   // The comparator has no use for a prefix, so it holds the position that breaks ties.
   const bool has_order = job_.plan.run_format.has_order;
   for (std::size_t i = 0; i < entries.size(); ++i) entries[i].prefix = i;
-  Quicksort(entries, [=](const SortEntry& a, const SortEntry& b) {
+  const auto less = [=](const SortEntry& a, const SortEntry& b) {
     const int comparison = order.Compare(a.Key(records), b.Key(records));
     if (comparison != 0) return comparison < 0;
     return has_order ? a.prefix < b.prefix : a.Key(records) < b.Key(records);
-  });
+  };
+  // A dense table drains in numeric order, which a comparator often keeps or reverses.
+  if (std::is_sorted(entries.begin(), entries.end(), less)) return;
+  if (std::is_sorted(entries.rbegin(), entries.rend(), less))
+    return void(std::ranges::reverse(entries));
+  Quicksort(entries, less);
 }
 
 }  // namespace spillway::detail

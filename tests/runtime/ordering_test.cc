@@ -87,6 +87,19 @@ TEST_F(Ordering, AComparatorOrdersKeysAndKeepsTiesInInputOrder) {
                ShowGroups(sorted, [](int key) { return std::abs(key); }));
 }
 
+TEST_F(Ordering, InputInOrAgainstAComparatorsOrderKeepsItsTies) {
+  const auto job = Map<int, int>().SortKeysBy(kLargerMagnitude);
+  const auto rank = [](auto pair) { return -std::abs(pair.first); };
+  Numbers distinct;
+  for (int key = 0; key < 500; ++key) distinct.emplace_back(key, key);
+  for (const Numbers& numbers : {numbers_, distinct}) {
+    const Numbers sorted = SortedBy(numbers, rank);
+    const Numbers reversed(sorted.rbegin(), sorted.rend());
+    ExpectAlways(job, sorted, sorted);
+    ExpectAlways(job, reversed, SortedBy(reversed, rank));
+  }
+}
+
 TEST_F(Ordering, KeysThatAComparatorTiesCombineUnderTheLeastOfThem) {
   std::map<int, std::pair<int, int>> totals;
   for (const auto& [key, value] : numbers_) {
