@@ -29,6 +29,7 @@ FileStart SampleStart(Files& files, std::size_t bytes) {
       FileStart start = detail::ReadStart(content, bytes);
       if (!start.is_whole || !IsBlank(start.bytes)) return start;
     }
+    if (listed.size() < most) break;
   }
   return {.name = {}, .bytes = {}, .is_whole = true};
 }

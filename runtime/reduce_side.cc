@@ -37,10 +37,10 @@ class ReduceSide {
                                               WantedMergeBytes(session_.threads)));
     const Options& options = session_.options;
     // Hadoop's factor binds only what its reducers have no memory for.
-    plan_ = PlanMerge(ListRuns(), job.plan.run_format, lease_.bytes(), session_.threads,
+    plan_ = PlanMerge(ListRuns(stored_), job.plan.run_format, lease_.bytes(), session_.threads,
                       options.like_hadoop ? 0 : options.sort_factor);
     if (options.like_hadoop) {
-      CountReducerPasses(ListRuns(), job.plan.run_format, options, session_.counters);
+      CountReducerPasses(ListRuns(stored_), job.plan.run_format, options, session_.counters);
     } else {
       session_.stats.settings.sort_factor = static_cast<int>(plan_.factor);
     }
@@ -59,15 +59,8 @@ class ReduceSide {
     Counters counters = {};
   };
 
-  std::vector<const SortedRun*> ListRuns() const {
-    std::vector<const SortedRun*> runs;
-    runs.reserve(stored_.size());
-    for (const StoredRun& stored : stored_) runs.push_back(&stored.run);
-    return runs;
-  }
-
   void Reduce() {
-    runs_ = ListRuns();
+    runs_ = ListRuns(stored_);
     std::uint64_t bytes = 0;
     std::uint64_t records = 0;
     for (const SortedRun* run : runs_) {

@@ -94,7 +94,11 @@ std::span<Record> RunMerger::NextBatch() {
     } while ((ahead += 256) < source.next + kPrefetchBytes);
     // One comparison, of both the position and the mark.
     const bool repeats = head.order_and_shared == (merged.order_and_shared | kSameKey);
-    repeats&& is_bytewise ? tree.RepeatWinner() : tree.ReplaceWinner();
+    if (repeats && is_bytewise) {
+      tree.RepeatWinner();
+    } else {
+      tree.ReplaceWinner();
+    }
   }
   records_ += count;
   const std::span<Record> batch(batch_.data(), count);

@@ -5,6 +5,13 @@
 
 namespace spillway::detail {
 
+std::vector<const SortedRun*> ListRuns(const std::vector<StoredRun>& stored) {
+  std::vector<const SortedRun*> runs;
+  runs.reserve(stored.size());
+  for (const StoredRun& one : stored) runs.push_back(&one.run);
+  return runs;
+}
+
 RunStore::RunStore(Session& session, const MapPlan& plan)
     : session_(session), plan_(plan), index_lease_(session.budget->Take(plan.index_bytes)) {}
 

@@ -19,6 +19,8 @@ struct StoredRun {
   SortedRun run;
 };
 
+std::vector<const SortedRun*> ListRuns(const std::vector<StoredRun>& stored);
+
 // A job's finished runs. Any thread may add one.
 class RunStore {
  public:

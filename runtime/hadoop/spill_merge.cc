@@ -14,16 +14,9 @@ namespace {
 // A larger factor is lowered to what this many spills' buffers come to.
 constexpr int kMaxBufferedSpills = 1000;
 
-std::vector<const SortedRun*> Listed(const std::vector<StoredRun>& runs) {
-  std::vector<const SortedRun*> listed;
-  listed.reserve(runs.size());
-  for (const StoredRun& stored : runs) listed.push_back(&stored.run);
-  return listed;
-}
-
 StoredRun Merge(JobState& job, RunMerger& merger, RunBuilder& builder,
                 const std::vector<StoredRun>& inputs, RunBuilder::Combining combining) {
-  const std::vector<const SortedRun*> runs = Listed(inputs);
+  const std::vector<const SortedRun*> runs = ListRuns(inputs);
   std::uint64_t bytes = 0;
   std::uint64_t records = 0;
   for (const SortedRun* run : runs) {
@@ -59,7 +52,7 @@ void MergeSpills(JobState& job, RunBuilder& builder, std::vector<StoredRun>& spi
   // The plan keeps half of its memory for output, which the builder has already.
   const std::uint64_t reading_bytes = SpillMergeBytes(options, job.plan.run_format) + kMiB;
   const MergePlan plan =
-      PlanMerge(Listed(spills), job.plan.run_format, 2 * reading_bytes, 1, options.sort_factor);
+      PlanMerge(ListRuns(spills), job.plan.run_format, 2 * reading_bytes, 1, options.sort_factor);
   RunMerger merger(job, plan.read_buffer_bytes, nullptr);
 
   std::vector<std::uint64_t> bytes;

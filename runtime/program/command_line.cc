@@ -103,10 +103,7 @@ class Parser {
     try {
       app_.parse(static_cast<int>(dashes - arguments.begin()), argv);
     } catch (const CLI::CallForHelp&) {
-      const SinkPtr out = StandardOutput();
-      out->Open(false, 1);
-      out->Write({}, "", HelpText(program_, name_, help_));
-      out->Commit();
+      Print(HelpText(program_, name_, help_));
       return std::nullopt;
     } catch (const CLI::ParseError& error) {
       ThrowUsage(error.what());
@@ -267,6 +264,13 @@ class Parser {
 };
 
 }  // namespace
+
+void Print(std::string_view text) {
+  const SinkPtr out = StandardOutput();
+  out->Open(false, 1);
+  out->Write({}, "", text);
+  out->Commit();
+}
 
 SinkPtr FileSink(const std::string& path) {
   if (path.empty()) throw Error(ErrorCode::kUsage, "an output file has no name");

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <spillway/main.h>
@@ -29,5 +30,8 @@ SinkPtr FileSink(const std::string& path);
 // Error(kUsage) if the arguments make no sense.
 std::optional<Invocation> ParseCommandLine(const Program& program, const std::string& name,
                                            int argc, char** argv);
+
+// Writes to standard output, and throws Error if that fails.
+void Print(std::string_view text);
 
 }  // namespace spillway::detail

@@ -30,13 +30,7 @@ namespace spillway::tune {
 namespace {
 
 using namespace std::chrono_literals;
-
-void Print(std::string_view text) {
-  const SinkPtr out = StandardOutput();
-  out->Open(false, 1);
-  out->Write({}, "", text);
-  out->Commit();
-}
+using detail::Print;
 
 // Whichever have not been written by the end leave nothing behind.
 class ResultFiles {
