@@ -16,7 +16,9 @@ constexpr std::pair<std::string_view, GeneratorPtr (*)(uint64_t)> kKinds[] = {
     {"traffic", MakeTraffic},      {"orders", MakeOrders},
     {"customers", MakeCustomers},  {"products", MakeProducts},
     {"reviews", MakeReviews},      {"json-events", MakeJsonEvents},
-    {"logfmt-log", MakeLogfmtLog},
+    {"logfmt-log", MakeLogfmtLog}, {"escaped-reviews", MakeEscapedReviews},
+    {"payments", MakePayments},    {"survey", MakeSurvey},
+    {"syslog", MakeSyslog},
 };
 
 }  // namespace

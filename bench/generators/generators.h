@@ -9,11 +9,15 @@
 //   json-events   The same in many shapes: nested, in two orders, with optional keys and escapes.
 //   logfmt-log    The same as key=value pairs.
 //   service-log   Free text; three lines in five hold "finished OPERATION in N ms".
+//   syslog        The same messages, after an RFC 3164 time, a host and "program[pid]:".
 //   traffic       Tab-separated id, phone, ip, host, up, down, status; 8 million uniform phones.
 //   orders        CSV that refers to the ids of the next two.
 //   customers     CSV with distinct ids in no order.
 //   products      The same. Orders are Zipf over the first 50,000.
 //   reviews       CSV with commas, quotes and line breaks inside its quoted fields.
+//   escaped-reviews  The same, with doubled quotes in two fields of every row.
+//   payments      CSV with a time in milliseconds, and signed amounts of up to four decimal places.
+//   survey        CSV of 100 columns: words, numbers and empty cells.
 //   keys-SHAPE    A key on each line: tiny, long, any-length, prefixed, equal, distinct, one-hot,
 //                 shifting, sorted, reversed, nearly-sorted or numbers.
 //   pairs-N       Little-endian int64 (key, value) records, uniform over [0, N) and [0, 1000).

@@ -8,8 +8,9 @@ namespace {
 
 class ServiceLog final : public Generator {
  public:
-  explicit ServiceLog(uint64_t seed)
-      : random_(seed),
+  ServiceLog(uint64_t seed, bool is_syslog)
+      : is_syslog_(is_syslog),
+        random_(seed),
         operations_(kOperationCount, random_.Next()),
         words_(MakeVocabulary(5'000, random_)) {}
 
@@ -17,16 +18,31 @@ class ServiceLog final : public Generator {
   static constexpr uint32_t kOperationCount = 500;
 
   void AppendRecord(std::string& out) override {
-    constexpr std::string_view kLevels[] = {"INFO", "INFO", "INFO", "DEBUG", "WARN"};
     clock_.NextRecord(random_);
-    AppendAll(out, clock_.iso_text(), " ", random_.Pick(kLevels));
-    AppendAll(out, " [worker-", random_.Below(32), "] trace=");
+    is_syslog_ ? AppendSyslogStart(out) : AppendOwnStart(out);
+    out += " trace=";
     AppendAll(out, Padded{random_.Next(), 20});
     if (random_.Below(5) < 3) AppendTiming(out);
     for (uint64_t count = 2 + random_.Below(10); count > 0; --count) {
       AppendAll(out, " ", words_[random_.Below(words_.size())]);
     }
     out += '\n';
+  }
+
+  void AppendOwnStart(std::string& out) {
+    constexpr std::string_view kLevels[] = {"INFO", "INFO", "INFO", "DEBUG", "WARN"};
+    AppendAll(out, clock_.iso_text(), " ", random_.Pick(kLevels));
+    AppendAll(out, " [worker-", random_.Below(32), "]");
+  }
+
+  void AppendSyslogStart(std::string& out) {
+    const std::string_view time = clock_.apache_text();
+    AppendAll(out, time.substr(3, 3), " ", time[0] == '0' ? " " : time.substr(0, 1),
+              time.substr(1, 1), " ", time.substr(12, 8), " web-", random_.Below(32));
+    const uint32_t program = operations_.Next();
+    AppendAll(out, " ", words_[2000 + program]);
+    if (program % 4 != 1) AppendAll(out, "[", random_.Below(100'000), "]");
+    out += ':';
   }
 
   void AppendTiming(std::string& out) {
@@ -36,6 +52,7 @@ class ServiceLog final : public Generator {
               " in ", random_.Below(scale_milliseconds), " ms:");
   }
 
+  bool is_syslog_;
   Random random_;
   Zipf operations_;
   std::vector<std::string> words_;
@@ -44,6 +61,8 @@ class ServiceLog final : public Generator {
 
 }  // namespace
 
-GeneratorPtr MakeServiceLog(uint64_t seed) { return std::make_unique<ServiceLog>(seed); }
+GeneratorPtr MakeServiceLog(uint64_t seed) { return std::make_unique<ServiceLog>(seed, false); }
+
+GeneratorPtr MakeSyslog(uint64_t seed) { return std::make_unique<ServiceLog>(seed, true); }
 
 }  // namespace spillway::bench

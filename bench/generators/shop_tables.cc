@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "kinds.h"
 #include "log_clock.h"
 #include "random.h"
@@ -11,8 +13,8 @@ constexpr uint32_t kProductCount = 50'000;
 // A CSV file whose first record is its header.
 class Table : public Generator {
  protected:
-  Table(std::string_view header, uint64_t seed)
-      : random_(seed), words_(MakeVocabulary(5'000, random_)), header_(header) {}
+  Table(std::string header, uint64_t seed)
+      : random_(seed), words_(MakeVocabulary(5'000, random_)), header_(std::move(header)) {}
 
   std::string_view Word() { return words_[random_.Below(words_.size())]; }
 
@@ -33,7 +35,7 @@ class Table : public Generator {
     out += '\n';
   }
 
-  std::string_view header_;
+  std::string header_;
   uint32_t record_count_ = 0;
 };
 
@@ -87,8 +89,10 @@ class Products final : public Table {
 
 class Reviews final : public Table {
  public:
-  explicit Reviews(uint64_t seed)
-      : Table("review,product,stars,text,votes", seed), products_(kProductCount, random_.Next()) {}
+  Reviews(uint64_t seed, bool always_escapes)
+      : Table("review,product,stars,text,votes", seed),
+        products_(kProductCount, random_.Next()),
+        always_escapes_(always_escapes) {}
 
  private:
   void AppendRow(uint32_t row, std::string& out) override {
@@ -97,7 +101,7 @@ class Reviews final : public Table {
     AppendAll(out, ",", 1 + random_.Below(5), ",\"");
     for (uint64_t count = 4 + random_.Below(30); count > 0; --count) {
       const uint64_t roll = random_.Below(100);
-      const std::string_view quote = roll < 2 ? "\"\"" : "";
+      const std::string_view quote = roll < 2 || (always_escapes_ && count == 3) ? "\"\"" : "";
       AppendAll(out, quote, Word(), quote, roll >= 97 ? ".\n" : roll >= 87 ? ", " : " ");
     }
     AppendAll(out, Word(), ".\",");
@@ -108,11 +112,67 @@ class Reviews final : public Table {
   void AppendProduct(uint32_t product, std::string& out) const {
     const std::string_view brand = words_[1000 + product % 250];
     const std::string_view model = words_[2000 + product / 250];
+    if (always_escapes_) return AppendAll(out, "\"", brand, R"( "")", model, R"(""")");
     if (product % 4 != 3) return AppendAll(out, brand, " ", model);
     AppendAll(out, "\"", brand, ", ", model, product % 8 == 7 ? R"( 12""")" : "\"");
   }
 
   Zipf products_;
+  bool always_escapes_;
+};
+
+class Payments final : public Table {
+ public:
+  explicit Payments(uint64_t seed) : Table("payment,time,shop,amount,fee", seed) {}
+
+ private:
+  void AppendRow(uint32_t row, std::string& out) override {
+    clock_.NextRecord(random_);
+    const std::string_view second = clock_.iso_text();
+    AppendAll(out, row + 1, ",", second.substr(0, second.size() - 1), ".",
+              Padded{random_.Below(1000), 3}, "Z,");
+    AppendAll(out, words_[random_.Below(1000)], ",");
+    if (random_.Below(5) == 0) out += '-';
+    AppendAmount(100'000, out);
+    out += ',';
+    AppendAmount(10, out);
+  }
+
+  void AppendAmount(uint64_t limit, std::string& out) {
+    constexpr uint64_t kPowers[] = {1, 10, 100, 1000, 10'000};
+    AppendAll(out, random_.Below(limit));
+    const size_t places = random_.Below(std::size(kPowers));
+    if (places != 0) AppendAll(out, ".", Padded{random_.Below(kPowers[places]), places});
+  }
+
+  LogClock clock_;
+};
+
+// Every third column holds words, the first of them q3.
+class Survey final : public Table {
+ public:
+  explicit Survey(uint64_t seed) : Table(Header(), seed) {}
+
+ private:
+  static constexpr uint64_t kColumns = 100;
+
+  static std::string Header() {
+    std::string header = "q1";
+    for (uint64_t column = 2; column <= kColumns; ++column) AppendAll(header, ",q", column);
+    return header;
+  }
+
+  void AppendRow(uint32_t row, std::string& out) override {
+    AppendAll(out, row + 1);
+    for (uint64_t column = 2; column <= kColumns; ++column) {
+      out += ',';
+      if (column % 3 == 0) {
+        out += Word();
+      } else if (random_.Below(10) != 0) {
+        AppendAll(out, random_.Below(uint64_t{10} << column % 16));
+      }
+    }
+  }
 };
 
 }  // namespace
@@ -123,6 +183,12 @@ GeneratorPtr MakeCustomers(uint64_t seed) { return std::make_unique<Customers>(s
 
 GeneratorPtr MakeProducts(uint64_t seed) { return std::make_unique<Products>(seed); }
 
-GeneratorPtr MakeReviews(uint64_t seed) { return std::make_unique<Reviews>(seed); }
+GeneratorPtr MakeReviews(uint64_t seed) { return std::make_unique<Reviews>(seed, false); }
+
+GeneratorPtr MakeEscapedReviews(uint64_t seed) { return std::make_unique<Reviews>(seed, true); }
+
+GeneratorPtr MakePayments(uint64_t seed) { return std::make_unique<Payments>(seed); }
+
+GeneratorPtr MakeSurvey(uint64_t seed) { return std::make_unique<Survey>(seed); }
 
 }  // namespace spillway::bench

@@ -41,6 +41,12 @@ WIDE_WORKLOADS = (
         for job in PairJob
         if job != PairJob.SUM
     ),
+    Workload("wide-columns", Query.SURVEY_BY_ANSWER, _input("survey")),
+    Workload("wide-escapes", Query.CSV_BY_PRODUCT, _input("escaped-reviews")),
+    Workload("wide-decimals", Query.AMOUNTS_BY_SHOP, _input("payments")),
+    Workload("wide-time-buckets", Query.PAYMENTS_BY_HOUR, _input("payments")),
+    Workload("wide-syslog", Query.SYSLOG_BY_PROGRAM, _input("syslog")),
+    Workload("wide-distinct-one-group", Query.ONE_GROUP_DISTINCT, _input("orders")),
     Workload("wide-small-files", Query.BY_STATUS, [Scattered(_LOG[0], file_count=100_000)]),
     Workload("wide-pipe", Query.BY_CLIENT, _LOG, delivery=Delivery.PIPE),
     Workload("wide-cold", Query.BY_CLIENT, _LOG, delivery=Delivery.COLD),

@@ -87,6 +87,11 @@ class Query(StrEnum):
     JOIN_CUSTOMERS = auto()
     JOIN_PRODUCTS = auto()
     SESSIONS = auto()
+    SURVEY_BY_ANSWER = auto()
+    AMOUNTS_BY_SHOP = auto()
+    PAYMENTS_BY_HOUR = auto()
+    SYSLOG_BY_PROGRAM = auto()
+    ONE_GROUP_DISTINCT = auto()
 
 
 # Peers may give the rows of these in any order. Every output is sorted, untimed, to be compared.

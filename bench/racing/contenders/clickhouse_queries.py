@@ -88,6 +88,20 @@ def select(query: Query, job: Job) -> str:
             return _join(job, "product_id", "name category price")
         case Query.SESSIONS:
             return _sessions(log)
+        case Query.SURVEY_BY_ANSWER:
+            survey = _read(source, "CSVWithNames", "q11:Nullable(UInt32) q30 q77:Nullable(UInt32)")
+            return _grouped("q30, count(), sum(q11), max(q77)", survey)
+        case Query.AMOUNTS_BY_SHOP:
+            payments = _read(source, "CSVWithNames", "shop amount:Decimal64(4) fee:Decimal64(4)")
+            return _grouped("shop, sum(amount), sum(fee)", payments)
+        case Query.PAYMENTS_BY_HOUR:  # All times are in UTC, so they need not be parsed.
+            hours = _grouped("left(time, 13) h, count() n", _read(source, "CSVWithNames", "time"))
+            return f"SELECT h || ':00:00Z', n FROM ({hours})"
+        case Query.SYSLOG_BY_PROGRAM:
+            tag = "splitByChar(' ', substring(line, 17, 64), 2)[2]"
+            return _grouped(f"splitByChar('[', left({tag}, -1), 1)[1], count()", lines)
+        case Query.ONE_GROUP_DISTINCT:
+            return f"SELECT uniqExact(customer_id) FROM {customers}"
 
 
 def _read(source: str, file_format: str, columns: str) -> str:

@@ -6,6 +6,7 @@ from racing.workloads import SESSION_GAP_SECONDS, TIMING_PATTERN, LineOrder, Que
 # Reading the quotes is faster than cutting at every space and dropping the excess.
 _COMBINED = "ip ident name time zone request status:SMALLINT bytes:BIGINT referer agent"
 _LOG_OPTIONS = "header = false, delim = ' ', quote = '\"', nullstr = '-'"
+_PLAIN_CSV = "header = true, quote = ''"
 
 
 def read_lines(source: str) -> str:
@@ -30,7 +31,8 @@ def select(query: Query, job: Job) -> str:
     source = job.globs[0]
     log = _read(source, _COMBINED, _LOG_OPTIONS)
     numbered = "number:UINTEGER time customer_id:UINTEGER product_id:UINTEGER quantity total"
-    orders = _read(source, numbered, "header = true, quote = ''")
+    orders = _read(source, numbered, _PLAIN_CSV)
+    payments = _read(source, "payment time shop amount:DECIMAL(18,4) fee:DECIMAL(9,4)", _PLAIN_CSV)
     match query:
         case Query.BY_STATUS:
             return _grouped("status, count(*), sum(bytes)::BIGINT", log)
@@ -58,7 +60,7 @@ def select(query: Query, job: Job) -> str:
             return _grouped("product, count(*), sum(votes)::BIGINT", reviews)
         case Query.NGINX_BY_HOST:
             log = _read(source, f"{_COMBINED} host seconds:DECIMAL(9,3) cache", _LOG_OPTIONS)
-            return _grouped("host, count(*), rtrim(rtrim(sum(seconds)::VARCHAR, '0'), '.')", log)
+            return _grouped(f"host, count(*), {_plain('sum(seconds)')}", log)
         case Query.REGEX_BY_OPERATION:
             found = f"regexp_extract(line, {sql_string(TIMING_PATTERN)}, ['operation', 'ms'])"
             timings = f"(SELECT unnest({found}) FROM {read_lines(source)}) WHERE ms <> ''"
@@ -87,6 +89,20 @@ def select(query: Query, job: Job) -> str:
             return _join(job, "product_id", "name category price")
         case Query.SESSIONS:
             return _sessions(log)
+        case Query.SURVEY_BY_ANSWER:
+            columns = " ".join(f"q{n}:UINTEGER" if n % 3 else f"q{n}" for n in range(1, 101))
+            survey = _read(source, columns, _PLAIN_CSV)
+            return _grouped("q30, count(*), sum(q11)::BIGINT, max(q77)", survey)
+        case Query.AMOUNTS_BY_SHOP:
+            return _grouped(f"shop, {_plain('sum(amount)')}, {_plain('sum(fee)')}", payments)
+        case Query.PAYMENTS_BY_HOUR:  # All times are in UTC, so they need not be parsed.
+            hours = _grouped("time[:13] AS h, count(*) AS n", payments)
+            return f"SELECT h || ':00:00Z', n FROM ({hours})"
+        case Query.SYSLOG_BY_PROGRAM:
+            tag = "split_part(split_part(line, ': ', 1)[17:], ' ', 2)"
+            return _grouped(f"split_part({tag}, '[', 1), count(*)", read_lines(source))
+        case Query.ONE_GROUP_DISTINCT:
+            return f"SELECT count(DISTINCT customer_id) FROM {orders}"
 
 
 def _read(source: str, columns: str, options: str) -> str:
@@ -100,11 +116,14 @@ def _grouped(columns: str, table: str) -> str:
     return f"SELECT {columns} FROM {table} GROUP BY 1 ORDER BY 1"
 
 
+def _plain(decimal: str) -> str:
+    return f"rtrim(rtrim({decimal}::VARCHAR, '0'), '.')"
+
+
 def _join(job: Job, key: str, right_columns: str) -> str:
-    options = "header = true, quote = ''"
     left_columns = "number time customer_id product_id quantity total"
-    left = _read(job.globs[0], left_columns.replace(key, f"{key}:UINTEGER"), options)
-    right = _read(job.globs[1], f"id:UINTEGER {right_columns}", options)
+    left = _read(job.globs[0], left_columns.replace(key, f"{key}:UINTEGER"), _PLAIN_CSV)
+    right = _read(job.globs[1], f"id:UINTEGER {right_columns}", _PLAIN_CSV)
     return f"SELECT l.*, r.* EXCLUDE (id) FROM {left} l JOIN {right} r ON {key} = id"
 
 

@@ -40,6 +40,11 @@ _COMMANDS = {
     Query.JOIN_CUSTOMERS: "join --format csv --on customer_id=id",
     Query.JOIN_PRODUCTS: "join --format csv --on product_id=id",
     Query.SESSIONS: f"sessions --format combined --by ip --gap {SESSION_GAP_SECONDS}s",
+    Query.SURVEY_BY_ANSWER: "agg --format csv --by q30 --count --sum q11 --max q77",
+    Query.AMOUNTS_BY_SHOP: "agg --format csv --by shop --sum amount --sum fee",
+    Query.PAYMENTS_BY_HOUR: "agg --format csv --by time/1h --count",
+    Query.SYSLOG_BY_PROGRAM: "agg --format syslog --by program --count",
+    Query.ONE_GROUP_DISTINCT: "agg --format csv --distinct customer_id",
 }
 
 

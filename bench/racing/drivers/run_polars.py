@@ -66,13 +66,19 @@ def scan_log(source: str) -> pl.LazyFrame:
     )
 
 
-def scan_table(source: str, number: str, quote: str | None = None) -> pl.LazyFrame:
-    types = {number: pl.UInt32}
+def scan_table(
+    source: str, numbers: str = "", quote: str | None = None, kind: object = pl.UInt32
+) -> pl.LazyFrame:
+    types = dict.fromkeys(numbers.split(), kind)
     return pl.scan_csv(source, infer_schema=False, schema_overrides=types, quote_char=quote)
 
 
 def grouped(rows: pl.LazyFrame, key: str, *aggregates: pl.Expr) -> pl.LazyFrame:
     return rows.group_by(key).agg(*aggregates).sort(key)
+
+
+def plain(*decimals: str) -> pl.Expr:
+    return pl.col(decimals).cast(pl.String).str.replace(r"\.?0*$", "")
 
 
 def percentiles(column: str) -> list[pl.Expr]:
@@ -146,8 +152,7 @@ def plan(arguments: list[str]) -> pl.LazyFrame:
         case ["nginx_by_host", source]:
             columns = f"{COMBINED} host seconds cache"
             log = scan(source, columns, {"seconds": pl.Decimal(18, 3)}, separator=" ")
-            trimmed = pl.col("seconds").cast(pl.String).str.replace(r"\.?0*$", "")
-            return grouped(log, "host", pl.len(), pl.sum("seconds")).with_columns(trimmed)
+            return grouped(log, "host", pl.len(), pl.sum("seconds")).with_columns(plain("seconds"))
         case ["regex_by_operation", pattern, source]:
             found = pl.scan_lines(source).select(pl.col("line").str.extract_groups(pattern))
             timings = found.unnest("line").drop_nulls()
@@ -175,6 +180,23 @@ def plan(arguments: list[str]) -> pl.LazyFrame:
             return join_orders(orders, "product_id", products)
         case ["sessions", gap_seconds, source]:
             return find_sessions(source, int(gap_seconds))
+        case ["survey_by_answer", source]:
+            survey = scan_table(source, "q11 q77", kind=pl.Int64)
+            total = pl.when(pl.count("q11") != 0).then(pl.sum("q11"))
+            return grouped(survey, "q30", pl.len(), total, pl.max("q77"))
+        case ["amounts_by_shop", source]:
+            payments = scan_table(source, "amount fee", kind=pl.Decimal(18, 4))
+            totals = grouped(payments, "shop", pl.sum("amount", "fee"))
+            return totals.with_columns(plain("amount", "fee"))
+        case ["payments_by_hour", source]:  # All times are in UTC, so they need not be parsed.
+            hours = scan_table(source).select(pl.col("time").str.head(13))
+            return grouped(hours, "time", pl.len()).with_columns(pl.col("time") + ":00:00Z")
+        case ["syslog_by_program", source]:
+            tag = pl.col("line").str.slice(16, 64).str.splitn(" ", 3).struct[1]
+            program = tag.str.strip_suffix(":").str.splitn("[", 2).struct[0]
+            return grouped(pl.scan_lines(source).select(program=program), "program", pl.len())
+        case ["one_group_distinct", source]:
+            return scan_table(source, "customer_id").select(pl.n_unique("customer_id"))
     sys.exit(f"unknown query: {arguments}")
 
 
