@@ -27,7 +27,7 @@ if(SPILLWAY_BUILD_RECORDS)
   list(APPEND suites records)
 endif()
 if(SPILLWAY_BUILD_PROGRAMS)
-  list(APPEND suites jobs tools)
+  list(APPEND suites jobs tools differential)
 endif()
 
 # Sanitizers do not change what a browser makes of a page.
@@ -55,6 +55,8 @@ foreach(suite IN LISTS suites)
     target_link_libraries(${target} PRIVATE spillway::records ${spillway_cctz})
     # Not -I, under which its regex.h would hide the one that GoogleTest needs.
     target_compile_options(${target} PRIVATE -iquote${PROJECT_SOURCE_DIR}/io/records)
+  elseif(suite STREQUAL "differential")
+    target_link_libraries(${target} PRIVATE spillway_jobs)
   elseif(suite MATCHES "^(jobs|tools)$")
     add_dependencies(${target} spillway_cli)
     target_compile_definitions(${target} PRIVATE SPILLWAY_PROGRAM="$<TARGET_FILE:spillway_cli>"

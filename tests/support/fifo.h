@@ -1,7 +1,10 @@
 #pragma once
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <string>
 #include <system_error>
@@ -19,17 +22,29 @@ inline std::string MakeFifo(std::string path) {
   return path;
 }
 
-// A named pipe that gives these bytes to its first reader, who must take them all.
+// A named pipe that gives these bytes to its first reader.
 class FedFifo {
  public:
   explicit FedFifo(std::string bytes)
-      : writer_([this, bytes = std::move(bytes)] { WriteFile(path_, bytes); }) {}
+      : writer_([this, bytes = std::move(bytes)] {
+          WriteFile(path_, bytes);
+          is_written_ = true;
+        }) {}
+  // The writer would wait for ever if the reader failed.
+  ~FedFifo() {
+    const int descriptor = open(path_.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    for (char unread[4096]; !is_written_;) {
+      if (read(descriptor, unread, sizeof unread) <= 0) std::this_thread::yield();
+    }
+    close(descriptor);
+  }
 
   const std::string& path() const { return path_; }
 
  private:
   ScratchDirectory scratch_;
   std::string path_ = MakeFifo(scratch_ / "fifo");
+  std::atomic<bool> is_written_ = false;
   std::jthread writer_;
 };
 
