@@ -1,3 +1,5 @@
+#include <cerrno>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -15,6 +17,8 @@ std::string Reason(int errno_value) {
 std::string Reason(const std::exception_ptr& cause) {
   try {
     std::rethrow_exception(cause);
+  } catch (const std::bad_alloc&) {
+    return Reason(ENOMEM);
   } catch (const std::exception& exception) {
     return std::string(": ") + exception.what();
   } catch (...) {

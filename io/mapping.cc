@@ -1,6 +1,7 @@
 #include "mapping.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -8,6 +9,7 @@
 #include <csignal>
 #include <cstdint>
 #include <mutex>
+#include <utility>
 
 #include "pages.h"
 #include "system_calls.h"
@@ -59,7 +61,8 @@ void OnBusError(int signal_number, siginfo_t* info, void* context) {
 GuardedRange* Guard(char* begin, std::size_t bytes) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
-  if (guarded_ranges == nullptr) {
+  static bool has_handler = false;
+  if (!std::exchange(has_handler, true)) {
     struct sigaction action{};
     action.sa_sigaction = OnBusError;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
@@ -77,6 +80,10 @@ GuardedRange* Guard(char* begin, std::size_t bytes) {
 }  // namespace
 
 std::unique_ptr<Mapping> Mapping::TryMap(const File& file, std::size_t bytes) {
+  // A mapping would take the address space that the budget counts on.
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    return nullptr;
+  }
   void* const data = System().Map(bytes, PROT_READ, MAP_SHARED, file.descriptor());
   if (data == MAP_FAILED) return nullptr;
   return std::make_unique<Mapping>(static_cast<char*>(data), bytes);

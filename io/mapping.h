@@ -13,7 +13,7 @@ struct GuardedRange;
 // gone marks the mapping as faulted and turns it into zeros. Any thread may use it.
 class Mapping {
  public:
-  // Null if the file cannot be mapped.
+  // Null if the file cannot be mapped, or if address space is limited.
   static std::unique_ptr<Mapping> TryMap(const File& file, std::size_t bytes);
 
   Mapping(char* data, std::size_t bytes);

@@ -1,8 +1,10 @@
 #include "machine.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -57,18 +59,46 @@ int FindUsableCores() {
   return static_cast<int>(std::max<std::int64_t>(cores, 1));
 }
 
+constexpr std::int64_t kNoLimit = std::numeric_limits<std::int64_t>::max();
+
+std::int64_t RoomInCgroup(const fs::path& directory) {
+  std::int64_t limit = kNoLimit;
+  // Past memory.high a process is not killed, but slowed to a crawl.
+  for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+    limit = std::min(limit, ReadNumber(directory / name).value_or(kNoLimit));
+  }
+  if (limit > kNoLimit / 2) return kNoLimit;
+  // The page cache gives way, unless it holds the files of a tmpfs.
+  const bool is_version_1 = fs::exists(directory / "memory.limit_in_bytes");
+  for (const char* label :
+       is_version_1 ? std::array{"total_rss", "total_shmem"} : std::array{"anon", "shmem"}) {
+    limit -= ReadNumber(directory / "memory.stat", label).value_or(0);
+  }
+  return limit;
+}
+
+// `label` is that of the resource's use in /proc/self/status.
+std::int64_t RoomUnderLimit(int resource, std::string_view label) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur > kNoLimit / 2) return kNoLimit;
+  const std::int64_t used = ReadNumber("/proc/self/status", label).value_or(0) * 1024;
+  // These limits also count what is never touched: stacks, and whatever allocators reserve.
+  return (static_cast<std::int64_t>(limit.rlim_cur) - used) / 3 * 2;
+}
+
+std::int64_t RoomUnderLimits() {
+  static const std::int64_t bytes =
+      std::min(RoomUnderLimit(RLIMIT_AS, "VmSize:"), RoomUnderLimit(RLIMIT_DATA, "VmData:"));
+  return bytes;
+}
+
 std::uint64_t FindAvailableMemoryBytes() {
   const auto available_kib = ReadNumber("/proc/meminfo", "MemAvailable:");
   std::int64_t bytes =
-      available_kib ? *available_kib * 1024 : sysconf(_SC_PHYS_PAGES) * getpagesize();
+      std::min({available_kib ? *available_kib * 1024 : sysconf(_SC_PHYS_PAGES) * getpagesize(),
+                RoomUnderLimits()});
   for (const fs::path& directory : CgroupDirectories("memory")) {
-    auto limit = ReadNumber(directory / "memory.max");
-    if (!limit) limit = ReadNumber(directory / "memory.limit_in_bytes");
-    if (!limit || *limit > std::numeric_limits<std::int64_t>::max() / 2) continue;
-    // The page cache gives way, so only anonymous memory counts as used.
-    auto used = ReadNumber(directory / "memory.stat", "anon");
-    if (!used) used = ReadNumber(directory / "memory.stat", "total_rss");
-    bytes = std::min(bytes, *limit - used.value_or(0));
+    bytes = std::min(bytes, RoomInCgroup(directory));
   }
   return static_cast<std::uint64_t>(std::max<std::int64_t>(bytes, 0));
 }
@@ -78,6 +108,12 @@ std::uint64_t FindAvailableMemoryBytes() {
 int UsableCores() {
   static const int cores = FindUsableCores();
   return cores;
+}
+
+int AffordableThreads(int wanted) {
+  // A stack takes 4 MiB, and jemalloc crashes if a new thread finds no room for its arena.
+  constexpr std::int64_t kBytesPerThread = 24 << 20;
+  return static_cast<int>(std::clamp<std::int64_t>(RoomUnderLimits() / kBytesPerThread, 1, wanted));
 }
 
 std::uint64_t AvailableMemoryBytes() {

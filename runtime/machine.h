@@ -8,7 +8,10 @@ namespace spillway::detail {
 // Honours CPU affinity and cgroup quotas.
 int UsableCores();
 
-// Honours cgroup limits.
+// Fewer than `wanted` only under `ulimit -v` or `ulimit -d`.
+int AffordableThreads(int wanted);
+
+// Honours cgroup limits, `ulimit -v` and `ulimit -d`.
 std::uint64_t AvailableMemoryBytes();
 
 // What this program has resident, and the most that it has had; zero if that is unknown.

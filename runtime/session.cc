@@ -88,7 +88,7 @@ std::exception_ptr CurrentError() {
 
 Session::Session(const Options& given)
     : options(WithDefaults(Checked(given))),
-      threads(given.threads != 0 ? given.threads : UsableCores()),
+      threads(AffordableThreads(given.threads != 0 ? given.threads : UsableCores())),
       budget(MemoryBudget::OfSize(given.memory_bytes)),
       spill_files(given.temp_dir, static_cast<std::size_t>(threads)),
       cancellation(given.stop_token),

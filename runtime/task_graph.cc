@@ -216,9 +216,17 @@ TaskGraph::TaskGraph(Session& session, Stages stages, std::vector<std::size_t> s
 TaskGraph::~TaskGraph() = default;
 
 void TaskGraph::Run() {
-  for (const std::size_t slot : slots_) graphs_[node_of_slot_[slot]]->Start(slot);
+  // oneTBB throws if it cannot get memory or a thread. What has started must still be waited for.
+  const auto attempt = [&](auto step) {
+    try {
+      step();
+    } catch (...) {
+      session_.cancellation.Fail(std::current_exception());
+    }
+  };
+  for (const std::size_t slot : slots_) attempt([&] { graphs_[node_of_slot_[slot]]->Start(slot); });
   for (const auto& graph : graphs_) {
-    if (graph) graph->Wait();
+    if (graph) attempt([&] { graph->Wait(); });
   }
   session_.cancellation.Check();
 }

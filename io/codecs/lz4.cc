@@ -33,7 +33,13 @@ class Lz4Decoder final : public Decoder {
     std::size_t made = out.size();
     const std::size_t result =
         LZ4F_decompress(context_, out.data(), &made, in.data(), &taken, nullptr);
-    if (LZ4F_isError(result) != 0) return Status::kCorrupt;
+    if (LZ4F_isError(result) != 0) {
+      // The shared library exports the names of its errors, but not their codes.
+      if (std::string_view(LZ4F_getErrorName(result)) == "ERROR_allocation_failed") {
+        throw std::bad_alloc();
+      }
+      return Status::kCorrupt;
+    }
     in.remove_prefix(taken);
     out = out.subspan(made);
     pace_.Note(result, out);
