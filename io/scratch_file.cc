@@ -2,6 +2,7 @@
 
 #include <spillway/scratch_file.h>
 
+#include "hash.h"
 #include "spill_files.h"
 
 namespace spillway {
@@ -26,6 +27,18 @@ void ScratchFile::Read(std::uint64_t offset, std::span<char> to) const {
   if (to.empty()) return;
   const detail::Extent extent{&state_->file.Open(state_->directory), offset, to.size()};
   if (extent.file->ReadAt(to, offset) != to.size()) extent.ThrowDamaged();
+}
+
+ScratchFile::Piece ScratchFile::Keep(std::string_view bytes) {
+  return {Append(bytes), bytes.size(), detail::Hash(bytes)};
+}
+
+void ScratchFile::Fetch(const Piece& piece, std::string& to) const {
+  to.resize(piece.bytes);
+  Read(piece.offset, to);
+  if (detail::Hash(to) != piece.checksum) {
+    detail::Extent{&state_->file.Open(state_->directory)}.ThrowDamaged();
+  }
 }
 
 }  // namespace spillway

@@ -26,8 +26,7 @@ void Ledger::AppendReject(ByteBuffer& entries, std::uint64_t line_in_block, std:
 }
 
 void Ledger::AddRejects(BlockId block, std::size_t sequence, std::string_view entries) {
-  Piece piece = keeps_rejects() ? Piece{{}, scratch_.Append(entries), entries.size()}
-                                : Piece{std::string(entries)};
+  Piece piece = keeps_rejects() ? Piece{{}, scratch_.Keep(entries)} : Piece{std::string(entries)};
   const std::scoped_lock lock(mutex_);
   pieces_[{block, sequence}] = std::move(piece);
   if (!keeps_rejects() && pieces_.size() > RecordCounts::kShownRejects)
@@ -69,10 +68,7 @@ RecordCounts Ledger::Close() {
 
   for (const auto& [place, piece] : pieces_) {
     std::string entries = piece.entries;
-    if (keeps_rejects()) {
-      entries.resize(piece.bytes);
-      scratch_.Read(piece.offset, entries);
-    }
+    if (keeps_rejects()) scratch_.Fetch(piece.kept, entries);
     std::string written;
     for (std::string_view rest = entries; !rest.empty();) {
       detail::Decoded<Entry, kEntryForm> entry(rest);

@@ -56,8 +56,7 @@ class Ledger {
   };
   struct Piece {
     std::string entries;  // Unless they are in the scratch file.
-    std::uint64_t offset = 0;
-    std::size_t bytes = 0;
+    ScratchFile::Piece kept = {};
   };
   struct Fatal {
     BlockId block;

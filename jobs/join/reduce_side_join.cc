@@ -53,8 +53,7 @@ class Matches {
   void Add(std::string_view cells) {
     if (held_.size() >= kPieceBytes) {
       if (!file_) file_.emplace(temp_dir_);
-      file_->Append(held_.view());
-      piece_bytes_.push_back(held_.size());
+      pieces_.push_back(file_->Keep(held_.view()));
       held_.Truncate(0);
     }
     PackCell(held_, cells);
@@ -65,10 +64,8 @@ class Matches {
     const auto visit_all = [&](std::string_view rows) {
       while (!rows.empty()) visit(TakeCell(rows));
     };
-    std::uint64_t offset = 0;
-    for (const std::size_t bytes : piece_bytes_) {
-      piece_.resize(bytes);
-      file_->Read(std::exchange(offset, offset + bytes), piece_);
+    for (const ScratchFile::Piece& piece : pieces_) {
+      file_->Fetch(piece, piece_);
       visit_all(piece_);
     }
     visit_all(held_.view());
@@ -80,7 +77,7 @@ class Matches {
 
   const std::string& temp_dir_;
   std::optional<ScratchFile> file_;
-  std::vector<std::size_t> piece_bytes_;
+  std::vector<ScratchFile::Piece> pieces_;
   std::string piece_;
 };
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace spillway {
@@ -22,6 +23,15 @@ class ScratchFile {
   std::uint64_t Append(std::string_view bytes);
   // Fills `to` with bytes whose Append has returned.
   void Read(std::uint64_t offset, std::span<char> to) const;
+
+  // The same with a checksum: Fetch throws Error(kDamaged) unless it finds what was kept.
+  struct Piece {
+    std::uint64_t offset = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t checksum = 0;
+  };
+  Piece Keep(std::string_view bytes);
+  void Fetch(const Piece& piece, std::string& to) const;
 
  private:
   struct State;
