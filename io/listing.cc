@@ -2,7 +2,9 @@
 
 #include <fnmatch.h>
 #include <glob.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,6 +45,15 @@ std::vector<std::string> ExpandGlob(const std::string& pattern) {
   // glob() would sort by the locale.
   std::ranges::sort(paths);
   return paths;
+}
+
+// Files in /proc and /sys occupy no blocks, and their sizes mean nothing. An empty file on a disk
+// must not be taken for one and read to its end, as it may be where this job's output is going.
+bool MayLieAboutSize(const std::string& path, const struct stat& status) {
+  if (status.st_blocks != 0 || status.st_size > getpagesize()) return false;
+  struct statfs system{};
+  const int result = path == "-" ? fstatfs(STDIN_FILENO, &system) : statfs(path.c_str(), &system);
+  return result != 0 || system.f_blocks == 0 || system.f_type == FUSE_SUPER_MAGIC;
 }
 
 class Lister {
@@ -129,9 +140,7 @@ class Lister {
   }
 
   void Append(const std::string& path, const struct stat& status) {
-    // Files in /proc and /sys occupy no blocks, and their sizes mean nothing.
-    const bool is_stream =
-        !S_ISREG(status.st_mode) || (status.st_blocks == 0 && status.st_size <= getpagesize());
+    const bool is_stream = !S_ISREG(status.st_mode) || MayLieAboutSize(path, status);
     listed_.push_back(
         {.path = path,
          .is_stream = is_stream,
