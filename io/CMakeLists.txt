@@ -23,11 +23,13 @@ spillway_add_layer(spillway_io
   files.cc
   files_state.cc
   framing.cc
+  hidden_path.cc
   input_file.cc
   listing.cc
   mapping.cc
   pages.cc
   part_reader.cc
+  permissions.cc
   pipe_stream.cc
   printable.cc
   quote_chain.cc

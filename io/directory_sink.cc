@@ -1,13 +1,19 @@
 #include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -17,6 +23,7 @@
 
 #include "durable_file.h"
 #include "file.h"
+#include "hidden_path.h"
 #include "system_calls.h"
 
 namespace spillway {
@@ -25,14 +32,23 @@ namespace {
 namespace fs = std::filesystem;
 using detail::DurableFile;
 using detail::File;
+using detail::System;
 using detail::ThrowSystemError;
 
-// Fills a hidden directory beside the real one, and renames it at the end.
+// A part that has no name yet must stay open. Descriptors are given out from the lowest, so holding
+// only those below this leaves half of them free, and enough of the kind that select() takes.
+int FirstDescriptorNotToHold() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return static_cast<int>(std::min<rlim_t>(limit.rlim_cur, FD_SETSIZE) / 2);
+}
+
+// Gathers the parts in a hidden directory, and renames that. If it can, it keeps them unnamed and
+// creates no directory until the commit, so that a kill leaves nothing behind.
 class DirectorySink final : public Sink {
  public:
   explicit DirectorySink(fs::path path) : path_(std::move(path)) {
     if (!path_.has_filename()) path_ = path_.parent_path();
-    parent_ = path_.has_parent_path() ? path_.parent_path() : ".";
   }
 
   bool KeepsPartsApart() const override { return true; }
@@ -40,65 +56,84 @@ class DirectorySink final : public Sink {
   void Open(bool from_map, std::uint32_t parts) override {
     if (path_.empty()) throw Error(ErrorCode::kUsage, "the output directory has no name");
     RefuseIfExists();
-    std::error_code error;
-    for (fs::path above = parent_; !above.empty() && !Exists(above); above = above.parent_path()) {
-      made_parents_.push_back(above);
+    missing_parents_.clear();
+    for (base_ = path_.parent_path(); !base_.empty() && !Exists(base_);
+         base_ = base_.parent_path()) {
+      missing_parents_.insert(missing_parents_.begin(), base_);
     }
-    fs::create_directories(parent_, error);
-    if (error) throw Error(ErrorCode::kIo, "creating " + parent_.string(), error.value());
-    const fs::path aside = detail::HiddenName(parent_);
-    if (mkdir(aside.c_str(), 0777) != 0) ThrowSystemError("creating", path_.native());
-    aside_ = aside;
+    if (base_.empty()) base_ = ".";
+    // Either way, a place that cannot be written fails now.
+    can_hold_more_ = File::OpenLinkable(base_, 0666, path_).has_value();
+    if (!can_hold_more_) Aside();
     main_is_from_map_ = from_map;
     open_files_.resize(parts + 1);
   }
 
   void Write(Part part, std::string_view name, std::string_view bytes) override {
-    FileFor(part, name).Write(bytes);
+    FileFor(part, name).output.Write(bytes);
   }
 
   void Close(Part part) override {
     // The main output has all its parts, even empty ones.
     if (part.from_map == main_is_from_map_) FileFor(part, "");
-    for (auto& [name, output] : std::exchange(FilesOf(part), {})) {
-      output.file().Sync();
-      output.file().Close();
+    for (auto& [name, closed] : std::exchange(FilesOf(part), {})) {
+      closed.output.file().Sync();
+      if (closed.is_unnamed) {
+        const std::scoped_lock lock(mutex_);
+        held_.push_back(std::move(closed));
+      } else {
+        closed.output.file().Close();
+      }
     }
   }
 
   void Commit() override {
-    Create("_SUCCESS").Close();
+    CreateNamed("_SUCCESS").Close();
     CommitIncomplete();
   }
 
   void CommitIncomplete() override {
-    detail::SyncDirectory(aside_);
-    int result = detail::System().Rename(aside_.c_str(), path_.c_str(), RENAME_NOREPLACE);
-    if (result != 0 && (errno == EINVAL || errno == EEXIST)) {
-      // Without the flag, which NFS lacks, a rename still cannot replace a finished output.
-      RefuseIfExists();
-      result = detail::System().Rename(aside_.c_str(), path_.c_str(), 0);
+    Aside().Change([&](const fs::path& aside) {
+      for (PartFile& part : held_) part.output.file().Link(aside / part.name);
+    });
+    for (PartFile& part : std::exchange(held_, {})) {
+      part.output.file().Sync();
+      part.output.file().Close();
     }
-    if (result != 0) ThrowSystemError("creating", path_.native());
-    aside_.clear();
+    aside_->Change([&](const fs::path& aside) {
+      detail::SyncDirectory(aside);
+      MakeParents();
+      RenameIntoPlace(aside);
+    });
+    aside_.reset();
     made_parents_.clear();
-    detail::SyncDirectory(parent_);
+    detail::SyncPublished(path_, [&] {
+      for (const fs::path& parent : missing_parents_) detail::SyncDirectory(parent);
+      detail::SyncDirectory(base_);
+    });
   }
 
   void Abort() noexcept override {
     open_files_.clear();
-    std::error_code ignored;
-    if (!aside_.empty()) fs::remove_all(std::exchange(aside_, {}), ignored);
+    held_.clear();
+    aside_.reset();
     // This fails, as it should, where someone else has put something since.
-    for (const fs::path& parent : std::exchange(made_parents_, {})) rmdir(parent.c_str());
+    for (; !made_parents_.empty(); made_parents_.pop_back()) rmdir(made_parents_.back().c_str());
   }
 
  private:
-  using FilesByName = std::map<std::string, DurableFile, std::less<>>;
+  struct PartFile {
+    std::string name;
+    bool is_unnamed;
+    DurableFile output;
+  };
+  using FilesByName = std::map<std::string, PartFile, std::less<>>;
 
-  static bool Exists(const fs::path& path) {
+  bool Exists(const fs::path& path) const {
     struct stat status{};
-    return lstat(path.c_str(), &status) == 0;
+    if (lstat(path.c_str(), &status) == 0) return true;
+    if (errno != ENOENT) ThrowSystemError("creating", path_.native());
+    return false;
   }
 
   void RefuseIfExists() const {
@@ -107,25 +142,75 @@ class DirectorySink final : public Sink {
     }
   }
 
-  File Create(const std::string& name) const {
-    return File::Open(aside_ / name, O_WRONLY | O_CREAT | O_EXCL, 0666, path_ / name);
+  const detail::HiddenPath& Aside() {
+    const std::scoped_lock lock(mutex_);
+    if (aside_) return *aside_;
+    auto aside = std::make_unique<detail::HiddenPath>(base_);
+    aside->Change([&](const fs::path& path) {
+      if (System().MakeDirectory(path.c_str()) != 0) ThrowSystemError("creating", path_.native());
+    });
+    return *(aside_ = std::move(aside));
+  }
+
+  void MakeParents() {
+    for (const fs::path& parent : missing_parents_) {
+      if (System().MakeDirectory(parent.c_str()) == 0) {
+        made_parents_.push_back(parent);
+      } else if (errno != EEXIST) {
+        ThrowSystemError("creating", parent.native());
+      }
+    }
+  }
+
+  void RenameIntoPlace(const fs::path& aside) const {
+    if (System().Rename(aside.c_str(), path_.c_str(), RENAME_NOREPLACE) == 0) return;
+    if (errno == EINVAL || errno == EEXIST) {
+      // Without the flag, which NFS lacks, a rename still cannot replace a finished output.
+      RefuseIfExists();
+      if (System().Rename(aside.c_str(), path_.c_str(), 0) == 0) return;
+    }
+    ThrowSystemError("creating", path_.native());
+  }
+
+  File CreateNamed(const std::string& name) {
+    File file;
+    Aside().Change([&](const fs::path& aside) {
+      file = File::Open(aside / name, O_WRONLY | O_CREAT | O_EXCL, 0666, path_ / name);
+    });
+    return file;
+  }
+
+  PartFile CreatePart(const std::string& name) {
+    if (can_hold_more_) {
+      std::optional<File> unnamed = File::OpenLinkable(base_, 0666, path_ / name);
+      if (unnamed && unnamed->descriptor() < FirstDescriptorNotToHold()) {
+        return {name, true, DurableFile(std::move(*unnamed))};
+      }
+      can_hold_more_ = false;
+    }
+    return {name, false, DurableFile(CreateNamed(name))};
   }
 
   FilesByName& FilesOf(Part part) { return open_files_[part.from_map ? 0 : part.partition + 1]; }
 
-  DurableFile& FileFor(Part part, std::string_view name) {
+  PartFile& FileFor(Part part, std::string_view name) {
     FilesByName& files = FilesOf(part);
     if (const auto found = files.find(name); found != files.end()) return found->second;
-    File file = Create(fmt::format("{}-{}-{:05}", name.empty() ? "part" : name,
-                                   part.from_map ? 'm' : 'r', part.partition));
+    PartFile file = CreatePart(fmt::format("{}-{}-{:05}", name.empty() ? "part" : name,
+                                           part.from_map ? 'm' : 'r', part.partition));
     return files.emplace(name, std::move(file)).first->second;
   }
 
   fs::path path_;
-  fs::path parent_;
-  fs::path aside_;
-  std::vector<fs::path> made_parents_;  // Innermost first.
+  fs::path base_;                          // The nearest directory above that exists.
+  std::vector<fs::path> missing_parents_;  // Those in between, outermost first.
+  std::vector<fs::path> made_parents_;
   bool main_is_from_map_ = false;
+  std::atomic<bool> can_hold_more_ = false;
+
+  std::mutex mutex_;
+  std::unique_ptr<detail::HiddenPath> aside_;
+  std::vector<PartFile> held_;           // Closed, but still unnamed.
   std::vector<FilesByName> open_files_;  // The mappers', then each partition's.
 };
 

@@ -3,13 +3,28 @@
 #include <fcntl.h>
 
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <string_view>
 #include <utility>
+
+#include <spillway/error.h>
 
 #include "file.h"
 #include "pages.h"
 
 namespace spillway::detail {
+
+// Runs the syncs that follow the renaming of an output. It is too late to keep the old one, so a
+// failure says that.
+inline void SyncPublished(const std::filesystem::path& output, const std::function<void()>& sync) {
+  try {
+    sync();
+  } catch (const Error& error) {
+    throw Error(ErrorCode::kIo, output.string() + " was written, but may not survive a crash",
+                error.system_error().value());
+  }
+}
 
 // A new file that will be synced. Its data starts on its way to the disk as it is written, so that
 // the sync has little left to wait for.

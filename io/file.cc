@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <random>
 #include <utility>
 
 #include <fmt/core.h>
@@ -18,6 +17,7 @@ namespace {
 
 // Keeps our files off descriptors 0 to 2 when those are closed.
 constexpr int kFirstOwnDescriptor = 3;
+constexpr const char* kDescriptorLinks = "/proc/self/fd/";
 
 int OpenRetrying(const std::filesystem::path& path, int flags, mode_t mode) {
   int descriptor = -1;
@@ -34,14 +34,10 @@ void ThrowSystemError(std::string_view activity, std::string_view name) {
   throw Error(ErrorCode::kIo, fmt::format("{} {}", activity, name), errno_value);
 }
 
-std::filesystem::path HiddenName(const std::filesystem::path& directory) {
-  std::random_device random;
-  return directory / fmt::format(".spillway-{:08x}{:08x}", random(), random());
-}
-
 void SyncDirectory(const std::filesystem::path& directory) {
   // A directory may be writable without being readable, and then it cannot be synced.
-  if (access(directory.c_str(), R_OK) == 0) File::Open(directory, O_RDONLY | O_DIRECTORY).Sync();
+  if (eaccess(directory.c_str(), R_OK) != 0 && errno == EACCES) return;
+  File::Open(directory, O_RDONLY | O_DIRECTORY).Sync();
 }
 
 File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
@@ -71,6 +67,12 @@ std::optional<File> File::OpenUnnamed(const std::filesystem::path& directory, mo
   const int descriptor = OpenRetrying(directory, O_TMPFILE | O_RDWR, mode);
   if (descriptor < 0 && (errno == EOPNOTSUPP || errno == EISDIR)) return std::nullopt;
   return File(descriptor, std::move(name));
+}
+
+std::optional<File> File::OpenLinkable(const std::filesystem::path& directory, mode_t mode,
+                                       std::string name) {
+  if (access(kDescriptorLinks, F_OK) != 0) return std::nullopt;
+  return OpenUnnamed(directory, mode, std::move(name));
 }
 
 File File::Duplicate(int descriptor, std::string name) {
@@ -108,7 +110,9 @@ std::size_t File::ReadAt(std::span<char> to, std::uint64_t offset) const {
 void File::Write(std::string_view bytes, off_t offset) const {
   while (!bytes.empty()) {
     const ssize_t written = System().Write(descriptor_, bytes.data(), bytes.size(), offset);
-    if (written >= 0) {
+    // Asking again would never end.
+    if (written == 0) errno = ENOSPC;
+    if (written > 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
       if (offset != kAtPosition) offset += written;
     } else if (errno == EAGAIN) {
@@ -121,7 +125,9 @@ void File::Write(std::string_view bytes, off_t offset) const {
 
 bool File::Await(short events, int milliseconds) const {
   pollfd request{.fd = descriptor_, .events = events, .revents = 0};
-  return poll(&request, 1, milliseconds) > 0;
+  const int ready = poll(&request, 1, milliseconds);
+  if (ready < 0 && errno != EINTR) ThrowSystemError("waiting for", name_);
+  return ready > 0;
 }
 
 void File::Sync() const {
@@ -129,6 +135,11 @@ void File::Sync() const {
   while (System().Sync(descriptor_) != 0 && errno != EINVAL) {
     if (errno != EINTR) ThrowSystemError("syncing", name_);
   }
+}
+
+void File::Link(const std::filesystem::path& path) const {
+  const std::string link = kDescriptorLinks + std::to_string(descriptor_);
+  if (System().Link(link.c_str(), path.c_str()) != 0) ThrowSystemError("creating", name_);
 }
 
 void File::Close() {

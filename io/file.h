@@ -16,9 +16,6 @@ namespace spillway::detail {
 // Throws Error(kIo) for errno, as "writing out.txt: No space left on device".
 [[noreturn]] void ThrowSystemError(std::string_view activity, std::string_view name);
 
-// A name in `directory` that nothing else will choose, and that input listings skip.
-std::filesystem::path HiddenName(const std::filesystem::path& directory);
-
 // Makes the directory's entries durable.
 void SyncDirectory(const std::filesystem::path& directory);
 
@@ -38,6 +35,9 @@ class File {
   // A file in `directory` without a name, or nothing if the file system cannot make one.
   static std::optional<File> OpenUnnamed(const std::filesystem::path& directory, mode_t mode,
                                          std::string name);
+  // The same, but nothing also if Link would not work.
+  static std::optional<File> OpenLinkable(const std::filesystem::path& directory, mode_t mode,
+                                          std::string name);
   static File Duplicate(int descriptor, std::string name);
 
   int descriptor() const { return descriptor_; }
@@ -52,6 +52,9 @@ class File {
   // Whether `events` of poll() came within the time.
   bool Await(short events, int milliseconds) const;
   void Sync() const;
+  // Gives a name to a file from OpenLinkable. Sync it again afterwards: btrfs, for one, records
+  // nothing of a file while it has no name.
+  void Link(const std::filesystem::path& path) const;
   // A destructor cannot report a full disk.
   void Close();
 

@@ -17,6 +17,8 @@
 #include "compressing_sink.h"
 #include "durable_file.h"
 #include "file.h"
+#include "hidden_path.h"
+#include "permissions.h"
 #include "system_calls.h"
 
 namespace spillway {
@@ -71,9 +73,9 @@ class FileSink final : public Sink {
       output_.emplace(File::Open(path_, O_WRONLY | O_APPEND));
       return;
     }
-    if (exists && access(path_.c_str(), W_OK) != 0) ThrowSystemError("opening", path_.native());
-    output_.emplace(CreateAside(*target_, exists ? 0600 : 0666));
-    if (exists) CopyOwnerAndMode(old, output_->file());
+    if (exists && eaccess(path_.c_str(), W_OK) != 0) ThrowSystemError("opening", path_.native());
+    output_.emplace(CreateAside(DirectoryOf(*target_), exists ? 0600 : 0666));
+    if (exists) detail::CopyPermissions(path_, old, output_->file());
   }
 
   void Write(Part, std::string_view, std::string_view bytes) override { output_->Write(bytes); }
@@ -82,46 +84,39 @@ class FileSink final : public Sink {
     File& file = output_->file();
     if (!target_) return file.Close();
     file.Sync();
-    if (aside_.empty()) {
-      const fs::path name = detail::HiddenName(DirectoryOf(*target_));
-      const std::string link = "/proc/self/fd/" + std::to_string(file.descriptor());
-      if (System().Link(link.c_str(), name.c_str()) != 0) ThrowSystemError("creating", file.name());
-      aside_ = name;
-    }
-    file.Close();
-    if (System().Rename(aside_.c_str(), target_->c_str(), 0) != 0) {
-      ThrowSystemError("replacing", file.name());
-    }
-    aside_.clear();
-    detail::SyncDirectory(DirectoryOf(*target_));
+    const bool is_unnamed = !aside_;
+    if (is_unnamed) aside_.emplace(DirectoryOf(*target_));
+    // Nothing slow comes between these two calls, where a kill would leave the hidden name behind.
+    aside_->Change([&](const fs::path& aside) {
+      is_unnamed ? file.Link(aside) : file.Close();
+      if (System().Rename(aside.c_str(), target_->c_str(), 0) != 0) {
+        ThrowSystemError("replacing", file.name());
+      }
+    });
+    aside_.reset();
+    detail::SyncPublished(path_, [&] {
+      if (is_unnamed) {
+        file.Sync();
+        file.Close();
+      }
+      detail::SyncDirectory(DirectoryOf(*target_));
+    });
   }
 
   void Abort() noexcept override {
     output_.reset();
-    if (!aside_.empty()) unlink(std::exchange(aside_, {}).c_str());
+    aside_.reset();
   }
 
  private:
-  File CreateAside(const fs::path& target, mode_t mode) {
-    // Giving an unnamed file a name takes /proc.
-    if (access("/proc/self/fd", F_OK) == 0) {
-      if (auto unnamed = File::OpenUnnamed(DirectoryOf(target), mode, path_))
-        return std::move(*unnamed);
-    }
-    aside_ = detail::HiddenName(DirectoryOf(target));
-    return File::Open(aside_, O_WRONLY | O_CREAT | O_EXCL, mode, path_);
-  }
-
-  static void CopyOwnerAndMode(const struct stat& old, const File& file) {
-    const bool same_group = fchown(file.descriptor(), old.st_uid, old.st_gid) == 0 ||
-                            fchown(file.descriptor(), static_cast<uid_t>(-1), old.st_gid) == 0;
-    // Another group must not inherit the old one's rights.
-    fchmod(file.descriptor(), old.st_mode & (same_group ? 0777 : 0707));
+  File CreateAside(const fs::path& directory, mode_t mode) {
+    if (auto unnamed = File::OpenLinkable(directory, mode, path_)) return std::move(*unnamed);
+    return aside_.emplace(directory).Create(O_WRONLY, mode, path_);
   }
 
   fs::path path_;
-  std::optional<fs::path> target_;  // Nothing when writing directly.
-  fs::path aside_;                  // The new file's name, if it has one yet.
+  std::optional<fs::path> target_;           // Nothing when writing directly.
+  std::optional<detail::HiddenPath> aside_;  // The new file's name, if it has one yet.
   std::optional<detail::DurableFile> output_;
 };
 

@@ -1,7 +1,6 @@
 #include "spill_files.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,6 +8,8 @@
 #include <utility>
 
 #include <spillway/error.h>
+
+#include "hidden_path.h"
 
 namespace spillway::detail {
 namespace {
@@ -21,10 +22,7 @@ constexpr mode_t kOwnerOnly = 0600;
 File CreateUnnamed(const std::filesystem::path& directory, std::string_view what) {
   const std::string name = std::string(what) + " in " + directory.string();
   if (auto unnamed = File::OpenUnnamed(directory, kOwnerOnly, name)) return std::move(*unnamed);
-  const std::filesystem::path path = HiddenName(directory);
-  File file = File::Open(path, O_RDWR | O_CREAT | O_EXCL, kOwnerOnly, name);
-  unlink(path.c_str());
-  return file;
+  return HiddenPath(directory).Create(O_RDWR, kOwnerOnly, name);
 }
 
 void Extent::Discard() const {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -25,6 +26,8 @@ ssize_t SystemCalls::Write(int descriptor, const char* from, std::size_t bytes, 
 }
 
 int SystemCalls::Sync(int descriptor) { return fsync(descriptor); }
+
+int SystemCalls::MakeDirectory(const char* path) { return mkdir(path, 0777); }
 
 int SystemCalls::Link(const char* from, const char* to) {
   return linkat(AT_FDCWD, from, AT_FDCWD, to, AT_SYMLINK_FOLLOW);

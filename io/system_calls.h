@@ -17,6 +17,7 @@ class SystemCalls {
   virtual ssize_t Read(int descriptor, char* to, std::size_t bytes, off_t offset);
   virtual ssize_t Write(int descriptor, const char* from, std::size_t bytes, off_t offset);
   virtual int Sync(int descriptor);
+  virtual int MakeDirectory(const char* path);
   virtual int Link(const char* from, const char* to);
   virtual int Rename(const char* from, const char* to, unsigned flags);
   virtual void* Map(std::size_t bytes, int protection, int flags, int descriptor);

@@ -68,9 +68,12 @@ Stats RecordCommand::Perform(const RecordFlags& flags, const Command& command,
                              const std::function<Stats(RecordCommand&)>& body) {
   RecordCommand records(flags, command);
   try {
-    if (records.rejects_) records.rejects_->Open(false, 1);
+    if (records.rejects_) {
+      records.rejects_->Open(false, 1);
+      // The output may replace the only other copy of these records.
+      command.before_commit([rejects = records.rejects_] { rejects->Commit(); });
+    }
     Stats stats = body(records);
-    if (records.rejects_) records.rejects_->Commit();
     records.Report(stats);
     return stats;
   } catch (...) {

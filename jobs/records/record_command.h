@@ -18,7 +18,7 @@ namespace spillway::jobs {
 // What the record commands share: their readers, their output, and the account of every record.
 class RecordCommand {
  public:
-  // Runs `body`, then completes the rejects file and the counters.
+  // Runs `body`, which commits the output, and completes the rejects file and the counters.
   static Stats Perform(const RecordFlags& flags, const Command& command,
                        const std::function<Stats(RecordCommand&)>& body);
 

@@ -49,8 +49,8 @@ Stats RunWithProgress(const detail::Invocation& invocation, const RunFunction& r
 
 Stats RunAndRecord(const std::string& name, detail::Invocation invocation, const RunFunction& run) {
   Command& command = invocation.command;
-  // Only a directory leaves something to remove. Any other output may be a pipe that nobody reads.
-  const detail::SignalWatcher signals(command.sink->KeepsPartsApart() ? 30s : 500ms);
+  // The job may be slow to notice, or be writing to a pipe that nobody reads.
+  const detail::SignalWatcher signals(500ms);
   const std::stop_callback pass_on(command.options.stop_token,
                                    [&] { signals.stop_source().request_stop(); });
   command.options.stop_token = signals.stop_source().get_token();
@@ -88,6 +88,7 @@ int RunCommand(const std::string& name, detail::Invocation invocation, const Run
   command.mark_incomplete = [&] { guard.MarkIncomplete(); };
   command.add_input = [&](const Files& files) { guard.AddInput(files); };
   command.add_output = [&](const std::string& path) { guard.AddOutput(path); };
+  command.before_commit = [&](std::function<void()> step) { guard.BeforeCommit(std::move(step)); };
   command.further_output = [&](const std::string& path) {
     guard.AddOutput(path);
     return detail::FileSink(path);

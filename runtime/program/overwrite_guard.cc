@@ -53,18 +53,27 @@ class OverwriteGuard::GuardedSink final : public Sink {
     sink_->Write(part, name, bytes);
   }
   void Close(Part part) override { sink_->Close(part); }
-  void Commit() override { guard_.is_incomplete() ? CommitIncomplete() : sink_->Commit(); }
+  void Commit() override {
+    if (guard_.is_incomplete()) return CommitIncomplete();
+    TakeEarlierSteps();
+    sink_->Commit();
+  }
   void CommitIncomplete() override {
     if (const auto& path = guard_.output_file_; path && guard_.IsInput(*path)) {
       guard_.has_refused_ = true;
       throw Error(ErrorCode::kBadInput,
                   "the result is incomplete, so it does not replace its input " + *path);
     }
+    TakeEarlierSteps();
     sink_->CommitIncomplete();
   }
   void Abort() noexcept override { sink_->Abort(); }
 
  private:
+  void TakeEarlierSteps() {
+    for (const auto& step : std::exchange(guard_.before_commit_, {})) step();
+  }
+
   OverwriteGuard& guard_;
   SinkPtr sink_;
 };

@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <spillway/files.h>
@@ -30,6 +32,7 @@ class OverwriteGuard {
   // The main output's sink, which commits an incomplete result as such, and never over an input.
   // It refers to this guard.
   SinkPtr Guarded(SinkPtr sink);
+  void BeforeCommit(std::function<void()> step) { before_commit_.push_back(std::move(step)); }
   bool has_refused() const { return has_refused_; }
 
  private:
@@ -40,6 +43,7 @@ class OverwriteGuard {
   std::vector<Files> inputs_;
   std::optional<std::string> output_file_;
   std::vector<std::string> further_outputs_;
+  std::vector<std::function<void()>> before_commit_;
   std::atomic<bool> is_incomplete_ = false;
   bool has_refused_ = false;
 };

@@ -9,9 +9,10 @@ namespace spillway::detail {
 // Ends the process as this signal does by default.
 [[noreturn]] void DieBy(int signal_number);
 
-// While it lives, SIGINT, SIGTERM and SIGHUP request a stop, so that the job cleans up; its
-// destructor then dies by that signal. A second Ctrl-C, or a job that is still running after the
-// grace period, does so at once. Only one may exist at a time.
+// While it lives, SIGINT, SIGTERM and SIGHUP request a stop, so that the job unwinds; its
+// destructor then dies by that signal. If the job is still running after the grace period, or a
+// second Ctrl-C or a SIGPIPE comes, the watcher removes unfinished output itself and dies. A third
+// Ctrl-C does not wait even for that. Only one may exist at a time.
 class SignalWatcher {
  public:
   explicit SignalWatcher(std::chrono::milliseconds grace);

@@ -64,6 +64,9 @@ struct Command {
   // Does what add_output does, and returns the file's sink, or standard output's for "-". Only
   // this kind of further output can be replaced under `spillway tune`, which refuses the other.
   std::function<SinkPtr(const std::string& path)> further_output = {};
+  // Has `step` called just before the sink commits, which it prevents by throwing. A further output
+  // that is committed there is never older than the main one.
+  std::function<void(std::function<void()> step)> before_commit = {};
 
   FormattedOutput<TextFormat> TextOutput() const { return Formatted(sink, text_format); }
 };
