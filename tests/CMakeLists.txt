@@ -68,6 +68,12 @@ foreach(suite IN LISTS suites)
     spillway_configure(spillway_tuned_program)
     target_link_libraries(spillway_tuned_program PRIVATE spillway::spillway)
     add_dependencies(${target} spillway_tuned_program)
+    add_executable(spillway_faulty_program programs/faulty_program.cc)
+    spillway_configure(spillway_faulty_program)
+    target_link_libraries(spillway_faulty_program PRIVATE spillway_test_support spillway_jobs)
+    add_dependencies(${target} spillway_faulty_program)
+    set_source_files_properties(tools/interruption_test.cc PROPERTIES COMPILE_DEFINITIONS
+                                SPILLWAY_FAULTY_PROGRAM="$<TARGET_FILE:spillway_faulty_program>")
     set_source_files_properties(tools/tune_test.cc PROPERTIES COMPILE_DEFINITIONS
                                 SPILLWAY_TUNED_PROGRAM="$<TARGET_FILE:spillway_tuned_program>")
   endif()

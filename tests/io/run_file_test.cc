@@ -12,6 +12,7 @@
 #include "run_reader.h"
 #include "run_writer.h"
 #include "support/assertions.h"
+#include "support/long_tests.h"
 #include "support/packed_records.h"
 #include "support/random.h"
 #include "support/scratch_directory.h"
@@ -91,19 +92,27 @@ TEST_P(RunFile, DiscardingOneRunLeavesItsNeighbours) {
 }
 
 TEST_P(RunFile, DamageAtAnyOffsetIsCaught) {
-  const SortedRun run = Write(SortedRows(20));
+  const SortedRun run = Write(SortedRows(test::LongTests() ? 300 : 20));
   const File& file = *run.extents.front().extent.file;
-  for (auto offset = static_cast<off_t>(run.bytes); offset-- > 0;) {
-    char byte = 0;
-    ASSERT_EQ(file.ReadAt({&byte, 1}, offset), 1);
-    file.Write(std::string(1, static_cast<char>(byte ^ 1 << random_.Below(8))), offset);
-    ASSERT_TRUE(Fails(ErrorCode::kDamaged, "is damaged", [&] { Read(run); })) << offset;
-    file.Write({&byte, 1}, offset);
+  std::string intact(run.bytes, '\0');
+  ASSERT_EQ(file.ReadAt(intact, 0), intact.size());
+  for (std::size_t offset = 0; offset < intact.size(); ++offset) {
+    // Lost writes read as zeros.
+    std::vector damages = {std::string(intact.size() - offset, '\0'), std::string(8, '\xff')};
+    for (int bit = 0; bit < 8; ++bit) damages.emplace_back(1, intact[offset] ^ 1 << bit);
+    for (const std::string& damage : damages) {
+      if (damage.starts_with(intact.substr(offset, damage.size()))) continue;
+      file.Write(damage, static_cast<off_t>(offset));
+      ASSERT_TRUE(Fails(ErrorCode::kDamaged, "is damaged", [&] {
+        Read(run, 1 + random_.Below(999));
+      })) << offset;
+      file.Write(intact, 0);
+    }
   }
 }
 
 TEST_P(RunFile, TruncationAtAnyOffsetIsCaught) {
-  const SortedRun run = Write(SortedRows(20));
+  const SortedRun run = Write(SortedRows(test::LongTests() ? 2000 : 20));
   for (auto bytes = static_cast<off_t>(run.bytes); bytes-- > 0;) {
     ASSERT_EQ(ftruncate(run.extents.front().extent.file->descriptor(), bytes), 0);
     ASSERT_TRUE(Fails(ErrorCode::kDamaged, "is damaged", [&] { Read(run); })) << bytes;

@@ -1,7 +1,11 @@
 #include <fcntl.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <future>
 #include <string>
@@ -11,7 +15,9 @@
 #include <spillway/sink.h>
 
 #include "file.h"
+#include "spill_files.h"
 #include "support/assertions.h"
+#include "support/failing_system.h"
 #include "support/fifo.h"
 #include "support/replaced_system.h"
 #include "support/scratch_directory.h"
@@ -22,20 +28,6 @@ namespace {
 namespace fs = std::filesystem;
 using Names = std::vector<std::string>;
 using test::Fails;
-
-// Lacks unnamed files and the flags of rename, as NFS does.
-class PlainFileSystem final : public test::ReplacedSystem {
-  int Open(const char* path, int flags, mode_t mode) override {
-    if ((flags & O_TMPFILE) != O_TMPFILE) return SystemCalls::Open(path, flags, mode);
-    errno = EOPNOTSUPP;
-    return -1;
-  }
-  int Rename(const char* from, const char* to, unsigned flags) override {
-    if (flags == 0) return SystemCalls::Rename(from, to, flags);
-    errno = EINVAL;
-    return -1;
-  }
-};
 
 // All but the commit.
 SinkPtr Filled(SinkPtr sink) {
@@ -52,8 +44,7 @@ class Sinks : public ::testing::Test {
 };
 
 class SinksOnAnyFileSystem : public Sinks, public ::testing::WithParamInterface<bool> {
-  std::unique_ptr<PlainFileSystem> plain_ =
-      GetParam() ? std::make_unique<PlainFileSystem>() : nullptr;
+  test::FailingSystem system_{test::NeverFails, static_cast<test::FileSystem>(GetParam())};
 };
 INSTANTIATE_TEST_SUITE_P(, SinksOnAnyFileSystem, ::testing::Bool());
 
@@ -67,6 +58,50 @@ TEST_P(SinksOnAnyFileSystem, AFileIsReplacedOnlyByTheCommitAndKeepsItsMode) {
   EXPECT_EQ(scratch_.Read("out"), "new text");
   EXPECT_EQ(fs::status(path).permissions(), fs::perms{0640});
   EXPECT_EQ(scratch_.List(), Names{"out"});
+}
+
+TEST_P(SinksOnAnyFileSystem, AReplacedFileKeepsItsOwnerAndGroup) {
+  const std::string path = scratch_.Write("out", "old");
+  if (chown(path.c_str(), 12, 34) != 0) GTEST_SKIP() << "only root may give a file away";
+  Filled(OutputFile(path))->Commit();
+  const struct stat status = detail::File::Open(path, O_RDONLY).Status();
+  EXPECT_EQ(status.st_uid, 12);
+  EXPECT_EQ(status.st_gid, 34);
+}
+
+TEST_P(SinksOnAnyFileSystem, AReplacedFileKeepsItsAccessListAndInheritsNone) {
+  constexpr auto kNobody = static_cast<std::uint32_t>(ACL_UNDEFINED_ID);
+  // The mode shows the mask where the group's rights would be, though the group has none.
+  const struct {
+    posix_acl_xattr_header header{POSIX_ACL_XATTR_VERSION};
+    std::array<posix_acl_xattr_entry, 5> entries{{{ACL_USER_OBJ, ACL_READ | ACL_WRITE, kNobody},
+                                                  {ACL_USER, ACL_READ, 12},
+                                                  {ACL_GROUP_OBJ, 0, kNobody},
+                                                  {ACL_MASK, ACL_READ, kNobody},
+                                                  {ACL_OTHER, 0, kNobody}}};
+  } list;
+  const auto list_bytes = [](const std::string& path) {
+    return getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0);
+  };
+  const std::string listed = scratch_.Write("listed", "old");
+  const std::string plain = scratch_.Write("plain", "old");
+  if (setxattr(listed.c_str(), "system.posix_acl_access", &list, sizeof list, 0) != 0) {
+    GTEST_SKIP() << "this file system has no access control lists";
+  }
+  Filled(OutputFile(listed))->Commit();
+  EXPECT_EQ(list_bytes(listed), sizeof list);
+  ASSERT_EQ(setxattr(scratch_.path().c_str(), "system.posix_acl_default", &list, sizeof list, 0),
+            0);
+  Filled(OutputFile(plain))->Commit();
+  EXPECT_EQ(list_bytes(plain), -1);
+}
+
+TEST_P(SinksOnAnyFileSystem, TemporaryDataHasNoNameAndOnlyItsOwnerMayReadIt) {
+  const mode_t old_mask = umask(0);
+  const struct stat status = detail::CreateUnnamed(scratch_.path(), "a spill").Status();
+  umask(old_mask);
+  EXPECT_EQ(status.st_mode & 0777, 0600);
+  EXPECT_EQ(status.st_nlink, 0);
 }
 
 TEST_P(SinksOnAnyFileSystem, ADirectoryAppearsWholeWithEveryPart) {
@@ -97,7 +132,10 @@ TEST_P(SinksOnAnyFileSystem, ADirectoryThatExistsOrAppearsMeanwhileIsRefused) {
 
 TEST_F(Sinks, AnAbortedDirectoryTakesTheParentsItMadeWithIt) {
   fs::create_directory(scratch_ / "kept");
-  Filled(OutputDirectory(scratch_ / "kept/a/b/out"))->Abort();
+  const test::FailingSystem system([](test::Call call) { return call == test::Call::kRename; });
+  const SinkPtr sink = Filled(OutputDirectory(scratch_ / "kept/a/b/out"));
+  EXPECT_THROW(sink->Commit(), Error);
+  sink->Abort();
   EXPECT_EQ(scratch_.List("kept"), Names());
 }
 
@@ -136,6 +174,8 @@ TEST_F(Sinks, APathThatCannotWorkFailsAtTheStart) {
   }
   EXPECT_TRUE(Fails(ErrorCode::kIo, "Not a directory",
                     [&] { OutputDirectory(scratch_ / "file/out")->Open(false, 1); }));
+  EXPECT_TRUE(Fails(ErrorCode::kIo, "name too long",
+                    [&] { OutputDirectory(scratch_ / std::string(300, 'x'))->Open(false, 1); }));
   EXPECT_TRUE(Fails(ErrorCode::kUsage, "no name", [] { OutputDirectory("")->Open(false, 1); }));
 }
 

@@ -10,19 +10,12 @@
 
 #include "machine.h"
 #include "plain_jobs.h"
+#include "support/sanitizers.h"
 #include "support/scratch_directory.h"
 #include "variations.h"
 
 namespace spillway::test {
 namespace {
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr bool kIsSanitized = true;
-#elif defined(__has_feature)
-constexpr bool kIsSanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
-#else
-constexpr bool kIsSanitized = false;
-#endif
 
 class Budget : public ::testing::TestWithParam<int> {
  protected:

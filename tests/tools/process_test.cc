@@ -2,11 +2,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <string>
 
+#include "long_tests.h"
 #include "program/progress_display.h"
 #include "program_test.h"
 #include "terminal.h"
@@ -111,6 +114,85 @@ TEST_F(Process, FifosAndDevicesAreWrittenDirectly) {
   EXPECT_EQ(Output("mkfifo fifo; cat fifo & spillway sort -o fifo text; wait; stat -c %F fifo"),
             "a\nb\nfifo\n");
   EXPECT_EQ(Output("spillway sort -o /dev/stdout text | cat"), "a\nb\n");
+}
+
+TEST_F(Process, FilesThatLieAboutTheirSizeAreReadWhole) {
+  Output("spillway sort /proc/filesystems /sys/devices/system/cpu/online > sorted");
+  Output("cat /proc/filesystems /sys/devices/system/cpu/online | sort | cmp - sorted");
+  EXPECT_EQ(Output("spillway sort < /proc/version"), Output("cat /proc/version"));
+}
+
+TEST_F(Process, FifosAreReadInTurnHoweverLateTheirWriters) {
+  EXPECT_EQ(Output("mkfifo a b; (sleep 0.1; seq 3 > a; : > b) & spillway sort -r a b"),
+            "3\n2\n1\n");
+}
+
+TEST_F(Process, ALoopOfLinksIsWalkedOnceOrNamed) {
+  EXPECT_EQ(Output("mkdir in; cp text in; ln -s ../in in/again; spillway sort in"), "a\nb\n");
+  Output("ln -s loop in/loop");
+  ExpectFailureThatKeepsOutput("spillway sort in", "in/loop: Too many levels");
+  for (const std::string flag : {"-o in/loop", "--output-dir in/loop/parts", "--stats in/loop"}) {
+    ExpectFailure("spillway sort text " + flag, 1, "Too many levels");
+  }
+}
+
+TEST_F(Process, AJobNeverReadsWhatItWritesIntoItsInputDirectory) {
+  // Were it to, only the limit would end it.
+  const std::string copy = "ulimit -f 9999; spillway filter --format fields -j 1 in ";
+  Output("mkdir in; seq 300000 > in/a; cp in/a expected");
+  for (const std::string output : {"> in/z", "-o in/z", "| cat > in/z"}) {
+    Output(": > in/z; " + copy + output + " && cmp in/z expected && rm in/z");
+  }
+  Output(copy + "--output-dir in/z && cmp in/z/part-m-00000 expected");
+}
+
+TEST_F(Process, AnInputThatChangesIsReadAsItWasOrIsAnError) {
+  // Once it has printed a line, the job waits for the pipe in the middle of "first".
+  const auto while_changing = [](const std::string& change, const std::string& method) {
+    return "spillway filter --format fields -j 1 --read " + method +
+           " first second | { read -r; echo 1; " + change + "; cat; } > out";
+  };
+  const std::string write = "seq 600000 > first; seq 9 > second; cat first second > expected";
+  for (const std::string method : {"mmap", "pread"}) {
+    for (const std::string harmless :
+         {"seq 9 >> first", "seq 9 >> second", "rm first", "seq 9 > new; mv new first"}) {
+      Output(write + ';' + while_changing(harmless, method) + " && cmp out expected");
+    }
+    for (const auto& [change, cause] : std::map<std::string, std::string>{
+             {": > first", "first shrank"},
+             {"truncate -s -1 first", "first shrank"},
+             {"seq 2 700000 > first", "first shrank or was rewritten"},
+             {"truncate -s -1 second", "second shrank"},
+             {"seq 99 > new; mv new second", "second was replaced"}}) {
+      Output(write);
+      ExpectFailure(while_changing(change, method), 1, cause);
+    }
+    const Outcome deleted = Try(write + ';' + while_changing("rm second", method));
+    EXPECT_EQ(deleted.exit_code, 1);
+    EXPECT_THAT(deleted.err, HasSubstr("second: No such file"));
+  }
+}
+
+TEST_F(Process, OfTwoJobsThatRaceForADirectoryOneWinsWhole) {
+  Output("mkfifo a b");
+  for (int round = 0; round < (LongTests() ? 100 : 2); ++round) {
+    const std::string sort = "exec spillway sort -u --reducers 2 --output-dir new/parts ";
+    std::array<Shell, 2> jobs = {Shell(files_.path(), sort + "<a"),
+                                 Shell(files_.path(), sort + "<b")};
+    {
+      std::array feeds = {Feed("a"), Feed("b")};
+      feeds[0] << "a\n" << std::flush;
+      feeds[1] << "b\n" << std::flush;
+    }
+    const std::array outcomes = {jobs[0].Wait(), jobs[1].Wait()};
+    const bool first_won = outcomes[0].exit_code == 0;
+    EXPECT_EQ(outcomes[0].exit_code + outcomes[1].exit_code, 1);
+    EXPECT_THAT(outcomes[first_won ? 1 : 0].err, HasSubstr("new/parts already exists"));
+    EXPECT_EQ(Output("cat new/parts/* | grep -v x"), first_won ? "a\n" : "b\n");
+    EXPECT_EQ(Parts("new/parts").size(), 2);
+    Output("rm -r new/parts && rmdir new");
+  }
+  EXPECT_THAT(files_.List(), ElementsAre("a", "b", "numbers", "out", "text"));
 }
 
 TEST_F(Process, ASignalCleansUpAndThenEndsIt) {
