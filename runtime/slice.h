@@ -36,7 +36,9 @@ struct Cut {
       return order.Compare(other.key(), record.key()) < 0 &&
              (order.same_group == nullptr || !order.SameGroup(other.key(), record.key()));
     }
-    const int comparison = CompareRecords(order, other, record);
+    int comparison = order.Compare(other.key(), record.key());
+    // Within a run, keys that a comparator ties may be in input order, whatever their bytes.
+    if (comparison == 0 && other_run != run) comparison = CompareTied(order, other, record);
     if (comparison != 0) return comparison < 0;
     return std::pair(other_run, other_block_offset) < std::pair(run, block_offset);
   }

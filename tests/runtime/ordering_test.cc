@@ -100,6 +100,18 @@ TEST_F(Ordering, InputInOrAgainstAComparatorsOrderKeepsItsTies) {
   }
 }
 
+TEST_F(Ordering, KeysThatAComparatorTiesAreOneGroupHoweverTheyAreSliced) {
+  const auto job = Map<int, int>().SortKeysBy(kLargerMagnitude);
+  for (int keys = 2; keys < 20; ++keys) {
+    Numbers input = numbers_;
+    for (auto& [key, value] : input) key %= keys;
+    Numbers output;
+    const Stats stats =
+        spillway::Run(job, input, Into(output), {.threads = 8, .run_block_bytes = 100});
+    EXPECT_EQ(stats.counters.at("REDUCE_INPUT_GROUPS"), keys);
+  }
+}
+
 TEST_F(Ordering, KeysThatAComparatorTiesCombineUnderTheLeastOfThem) {
   std::map<int, std::pair<int, int>> totals;
   for (const auto& [key, value] : numbers_) {
