@@ -11,6 +11,11 @@
 #include "pages.h"
 #include "sort_entry.h"
 
+// tests/ring_protocol substitutes a type whose steps it can put in every order.
+#ifndef SPILLWAY_RING_ATOMIC
+#define SPILLWAY_RING_ATOMIC std::atomic
+#endif
+
 namespace spillway::detail {
 
 // Records that are sorted together. Each frame in the ring is some packed records followed by
@@ -79,7 +84,7 @@ class Ring {
   Region filling_;
 
   // On cache lines of their own, as other threads read them.
-  alignas(128) std::atomic<State> state_ = State::kIdle;
+  alignas(128) SPILLWAY_RING_ATOMIC<State> state_ = State::kIdle;
   Region published_;
 };
 
