@@ -81,8 +81,14 @@ foreach(suite IN LISTS suites)
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES TEST_FILTER ${filter})
 endforeach()
 
-# These are mostly about what compiles and links, which sanitizers do not change.
-if(NOT SPILLWAY_SANITIZE)
+add_subdirectory(races)
+# It replaces two of the engine's object files, which a unity build does not have.
+if(NOT CMAKE_UNITY_BUILD AND NOT SPILLWAY_SANITIZE)
+  add_subdirectory(ring_protocol)
+endif()
+
+# These are mostly about what compiles and links, which instrumenting does not change.
+if(NOT SPILLWAY_SANITIZE AND NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "--coverage")
   add_subdirectory(compile_errors)
   add_subdirectory(docs)
   if(SPILLWAY_INSTALL)
