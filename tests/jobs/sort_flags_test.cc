@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "assertions.h"
+#include "long_tests.h"
 #include "program_test.h"
 #include "random.h"
 
@@ -81,6 +82,7 @@ class SortFlags : public ProgramTest {
 
   // Calls `check(flags, settings)` with new files a and b for each of many sets of flags.
   void ForRandomFlags(int rounds, const auto& check) {
+    if (LongTests()) rounds *= 10;
     for (int round = 0; round < rounds && !HasFailure(); ++round) {
       const char terminator = round % 5 == 4 ? '\0' : '\n';
       files_.Write("a", Lines(600, terminator));

@@ -80,15 +80,11 @@ TEST(PageTest, MarksLieWhereTheAxesPutThem) {
   Plot plot({.high = 10}, {.high = 4}, 100);
   plot.Box({5, 0}, {2, 1}, kBlue, "tip");
   plot.Stripes(std::to_array<Interval>({{1, 2}, {3, 3}, {4, 4.5}}), {2, 4}, kBlue, "");
+  plot.Line(std::to_array<Point>({{0, 0}, {10, 2}}), kBlue);
   const std::string html = plot.Draw("").html();
   EXPECT_THAT(html, HasSubstr(R"(<rect x="20.00%" y="75" width="30.00%" height="25")"));
   EXPECT_THAT(html, HasSubstr(R"(d="M10 25H20M40 25H45" stroke="#0072b2" stroke-width="50")"));
-
-  const Series series{"fast", {{.point = {0, 0}}, {.point = {10, 2}, .low_y = 1, .high_y = 3}}};
-  const std::string chart = LineChart({.high = 10}, {.high = 4}, {&series, 1}, "").html();
-  EXPECT_THAT(chart, HasSubstr(R"(d="M0.00 200.0L100.00 100.0")"));
-  EXPECT_THAT(chart, HasSubstr(R"(d="M100.00 150.0L100.00 50.0")"));
-  EXPECT_THAT(chart, HasSubstr("fast</li>"));
+  EXPECT_THAT(html, HasSubstr(R"(d="M0.00 100.0L100.00 50.0")"));
 }
 
 }  // namespace

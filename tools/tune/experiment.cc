@@ -5,15 +5,13 @@
 
 #include <spillway/error.h>
 
+#include "program/counter_lookup.h"
+
 namespace spillway::tune {
 namespace {
 
 Sample SampleOf(const Outcome& outcome) {
   const Stats& stats = outcome.report.stats;
-  const auto counter = [&](std::string_view name) {
-    const auto found = stats.counters.find(name);
-    return found == stats.counters.end() ? 0 : static_cast<double>(found->second);
-  };
   return {.seconds = outcome.seconds,
           .cpu_seconds = outcome.cpu_seconds,
           .peak_memory_bytes = static_cast<double>(outcome.peak_memory_bytes),
@@ -21,8 +19,9 @@ Sample SampleOf(const Outcome& outcome) {
           .spills = static_cast<double>(stats.spills),
           .spilled_bytes = static_cast<double>(stats.spilled_bytes),
           .merge_passes = static_cast<double>(stats.merge_passes),
-          .spilled_records = counter("SPILLED_RECORDS"),
-          .combined_records = counter("COMBINE_INPUT_RECORDS")};
+          .spilled_records = static_cast<double>(detail::CounterOrZero(stats, "SPILLED_RECORDS")),
+          .combined_records =
+              static_cast<double>(detail::CounterOrZero(stats, "COMBINE_INPUT_RECORDS"))};
 }
 
 }  // namespace

@@ -155,23 +155,4 @@ Markup Legend(std::span<const LegendEntry> entries) {
   return items.empty() ? items : Element("ul", {{"class", "legend"}}, items);
 }
 
-Markup LineChart(Axis x, Axis y, std::span<const Series> all_series, std::string_view description) {
-  Plot plot(std::move(x), std::move(y), 200);
-  std::vector<LegendEntry> legend;
-  std::size_t drawn = 0;
-  for (const Series& series : all_series) {
-    const Color color = kSeriesColors[drawn++ % kSeriesColors.size()];
-    std::vector<Point> points(series.samples.size());
-    std::ranges::transform(series.samples, points.begin(), &Series::Sample::point);
-    plot.Line(points, color);
-    for (const auto& [point, low_y, high_y, tooltip] : series.samples) {
-      if (low_y != high_y)
-        plot.Line(std::array{Point{point.x, low_y}, Point{point.x, high_y}}, color);
-      plot.Dot(point, color, tooltip);
-    }
-    if (!series.name.empty()) legend.push_back({color, series.name});
-  }
-  return plot.Draw(description) + Legend(legend);
-}
-
 }  // namespace spillway::detail::page

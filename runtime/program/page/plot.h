@@ -66,20 +66,4 @@ struct LegendEntry {
 
 Markup Legend(std::span<const LegendEntry> entries);
 
-struct Series {
-  struct Sample {
-    Point point;
-    // A whisker is drawn between these, if they differ.
-    double low_y = 0;
-    double high_y = 0;
-    std::string tooltip = {};
-  };
-
-  std::string name;
-  std::vector<Sample> samples;  // By x.
-};
-
-// A line with dots for each series, and a legend of those that have names.
-Markup LineChart(Axis x, Axis y, std::span<const Series> all_series, std::string_view description);
-
 }  // namespace spillway::detail::page

@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include "partition_skew.h"
+#include "program/counter_lookup.h"
 #include "program/page/figures.h"
 
 namespace spillway::detail {
@@ -146,11 +147,11 @@ class Finder {
   }
 
   std::string MapTasksRemark() const {
-    const auto tasks = stats_.counters.find("TOTAL_LAUNCHED_MAPS");
-    if (tasks == stats_.counters.end() || tasks->second >= 2 * use_.threads) return "";
+    const std::uint64_t tasks = CounterOrZero(stats_, "TOTAL_LAUNCHED_MAPS");
+    if (tasks == 0 || std::cmp_greater_equal(tasks, 2 * use_.threads)) return "";
     return fmt::format(
         " The input made only {}; a smaller --split-size cuts plain files into more.",
-        CountOf(static_cast<std::uint64_t>(tasks->second), "map task"));
+        CountOf(tasks, "map task"));
   }
 
   void FindSlowCommit() {

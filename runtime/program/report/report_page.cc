@@ -13,6 +13,7 @@
 #include "findings.h"
 #include "job_charts.h"
 #include "printable.h"
+#include "program/counter_lookup.h"
 #include "program/page/figures.h"
 #include "program/page/page.h"
 #include "program/stats_json.h"
@@ -52,18 +53,14 @@ Markup CommandAndInputs(const FinishedJob& job) {
 }
 
 Markup Headlines(const Stats& stats, const TimeUse& use) {
-  const auto counter = [&](std::string_view name) {
-    const auto found = stats.counters.find(name);
-    return found == stats.counters.end() ? 0 : static_cast<std::uint64_t>(found->second);
-  };
   const std::size_t jobs = stats.profile.jobs.size();
   const std::string by_all = jobs > 1 ? " by all jobs" : "";
   return page::Headlines(std::to_array<page::Headline>({
       {"Elapsed", page::Duration(use.elapsed_seconds),
        jobs > 1 ? fmt::format("for a chain of {} jobs", jobs) : ""},
-      {"Read" + by_all, PrintableSize(counter("BYTES_READ")),
-       CountOf(counter("MAP_INPUT_RECORDS"), "record")},
-      {"Written" + by_all, PrintableSize(counter("BYTES_WRITTEN"))},
+      {"Read" + by_all, PrintableSize(CounterOrZero(stats, "BYTES_READ")),
+       CountOf(CounterOrZero(stats, "MAP_INPUT_RECORDS"), "record")},
+      {"Written" + by_all, PrintableSize(CounterOrZero(stats, "BYTES_WRITTEN"))},
       {"Busy", page::Percent(use.ShareOfThreadTime(use.busy_seconds)),
        fmt::format("of {}", CountOf(static_cast<std::uint64_t>(use.threads), "thread"))},
       {"Peak memory", PrintableSize(stats.peak_memory_bytes),
