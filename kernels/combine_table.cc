@@ -9,23 +9,30 @@
 #include <cstdint>
 #include <utility>
 
-#include "hash.h"
-
 namespace spillway::detail {
 namespace {
 
 constexpr int kLengthShift = 56;
 
-// 16 bytes from kKeepMask + 16 - n keep the first n bytes of a key.
-constexpr std::array<std::uint64_t, 4> kKeepMask = {~std::uint64_t{0}, ~std::uint64_t{0}, 0, 0};
+// What turns 16 bytes into the TextKey of as many of them as its index says.
+struct alignas(32) ShortKeyForm {
+  std::uint64_t low_mask, high_mask, length;
+};
+constexpr auto kShortKeyForms = [] {
+  std::array<ShortKeyForm, 16> forms{};
+  for (std::uint64_t bytes = 0; bytes < forms.size(); ++bytes) {
+    const __uint128_t mask = (__uint128_t{1} << 8 * bytes) - 1;
+    forms[bytes] = {static_cast<std::uint64_t>(mask), static_cast<std::uint64_t>(mask >> 64),
+                    (bytes + 1) << kLengthShift};
+  }
+  return forms;
+}();
 
-const char* KeepMask(std::size_t key_bytes) {
-  return reinterpret_cast<const char*>(kKeepMask.data()) + 16 - key_bytes;
-}
-
+// Both factors are secret, so nobody can make either zero. xxHash takes twice the instructions.
 std::uint64_t HashWords(std::uint64_t low, std::uint64_t high, std::uint64_t seed) {
-  const std::array<std::uint64_t, 2> words = {low, high};
-  return Hash({reinterpret_cast<const char*>(words.data()), sizeof words}, seed);
+  const auto product = __uint128_t{low ^ seed} * (high ^ HashNumber(seed));
+  return HashNumber(static_cast<std::uint64_t>(product) ^
+                    static_cast<std::uint64_t>(product >> 64));
 }
 
 }  // namespace
@@ -147,35 +154,36 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
   const std::size_t length_offset = header_bytes == kShortHeaderBytes ? 0 : 4;
   const std::size_t value_bytes = layout_.value_bytes;
 
+  // Each record goes on both lists, and stays on one. Finding the next record has to wait for this
+  // one's length, and hashing fills that wait.
   std::array<Probe<TextKey>, kBatchRecords> shorts;
   std::array<LongKeyTable::Key, kBatchRecords> longs;
-  std::size_t short_count = 0;
-  std::size_t count = 0;
-  for (; at != end && count != kBatchRecords; ++count) {
+  Probe<TextKey>* probe = shorts.data();
+  LongKeyTable::Key* long_key = longs.data();
+  std::size_t left = kBatchRecords;
+  for (; at != end && left != 0; --left) {
     const std::size_t key_bytes = Load<std::uint16_t>(at + length_offset);
     const char* const key = at + header_bytes;
-    const std::size_t kept_bytes = std::min(key_bytes, kMaxShortKeyBytes);
+    const std::size_t is_short = key_bytes <= kMaxShortKeyBytes ? 1 : 0;
+    // All long keys look like the empty one, whose slot stays in the cache.
+    const ShortKeyForm& form = kShortKeyForms[key_bytes & -is_short];
     const auto bytes = Load<TextKey>(key);
-    const auto keep = Load<TextKey>(KeepMask(kept_bytes));
-    const TextKey packed{bytes.low & keep.low, (bytes.mark & keep.mark) | (kept_bytes + 1)
-                                                                              << kLengthShift};
-    const bool is_short = key_bytes <= kMaxShortKeyBytes;
-    shorts[short_count] = {packed, nullptr, key + key_bytes};
-    longs[count - short_count] = {key, key_bytes};
-    short_count += std::size_t{is_short};
+    const TextKey packed{bytes.low & form.low_mask, (bytes.mark & form.high_mask) | form.length};
+    char* const slot = table.Home(HashOf(packed, seed));
+    // A slot may straddle two cache lines.
+    Prefetch(slot);
+    Prefetch(slot + sizeof(TextKey));
+    *probe = {packed, slot, key + key_bytes};
+    *long_key = {key, key_bytes};
+    probe += is_short;
+    long_key += 1 - is_short;
     at = key + key_bytes + value_bytes;
   }
   batch = {at, end};
 
-  for (Probe<TextKey>& probe : std::span(shorts).first(short_count)) {
-    probe.slot = table.Home(HashOf(probe.key, seed));
-    // A slot may straddle two cache lines.
-    Prefetch(probe.slot);
-    Prefetch(probe.slot + sizeof(TextKey));
-  }
-  Find<TextKey>(std::span(shorts).first(short_count));
-  folds_end_ = long_keys_.Absorb(std::span(longs).first(count - short_count), folds_end_);
-  return count;
+  Find<TextKey>({shorts.data(), probe});
+  folds_end_ = long_keys_.Absorb({longs.data(), long_key}, folds_end_);
+  return kBatchRecords - left;
 }
 
 template <class Key>

@@ -31,7 +31,7 @@ struct LineFormat {
   FramingPtr framing() const { return LineFraming(lines_per_split); }
 
   template <class MapRecord>
-  void Parse(const Block& block, MapRecord&& map) const {
+  [[gnu::always_inline]] void Parse(const Block& block, MapRecord&& map) const {
     constexpr std::string_view kMark = "\xEF\xBB\xBF";
     const std::string_view text = block.bytes;
     std::size_t begin = block.offset == 0 && text.starts_with(kMark) ? kMark.size() : 0;
@@ -56,7 +56,7 @@ struct DelimitedFormat {
   FramingPtr framing() const { return DelimitedFraming(delimiter); }
 
   template <class MapRecord>
-  void Parse(const Block& block, MapRecord&& map) const {
+  [[gnu::always_inline]] void Parse(const Block& block, MapRecord&& map) const {
     const std::string_view text = block.bytes;
     const std::string_view mark = delimiter;
     std::size_t begin = 0;

@@ -23,9 +23,11 @@ using Positions = std::array<std::uint16_t, kScanBytes + 8>;
 std::size_t FindEither(std::string_view text, char a, char b, Positions& positions);
 
 // Calls visit(position) for each `a` or `b` in `text`, in order, and then for the text's end.
-// There is one call site, so that a large `visit` is still inlined.
+// There is one call site, so that a large `visit` is still inlined, and this function is inlined so
+// that what `visit` captures can stay in registers.
 template <class Visit>
-void ForEachEnd(std::string_view text, char a, char b, Visit&& visit) {
+[[gnu::always_inline]] inline void ForEachEnd(std::string_view text, char a, char b,
+                                              Visit&& visit) {
   Positions positions;
   for (std::size_t base = 0; base <= text.size(); base += kScanBytes) {
     const std::string_view rest = text.substr(base);
