@@ -7,6 +7,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -25,50 +27,73 @@ class LoserTree {
   // keeps `heads` alive and overwrites the winner's. With `orders_ties`, equal keys go by input
   // position and then to the earlier source; without, in any order, which is faster.
   LoserTree(const KeyOrder& order, std::span<const Record> heads, bool orders_ties = true)
-      : order_(order), orders_ties_(orders_ties), heads_(heads.data()), losers_(heads.size()) {
-    winner_ = PlayFirstRound(1);
+      : order_(order),
+        salt_mask_(orders_ties ? 0 : kSaltMask),
+        heads_(heads.data()),
+        losers_(std::bit_ceil(heads.size())) {
+    Crown(PlayFirstRound(1, heads.size()));
   }
 
   bool empty() const { return winner_.code == kExhausted; }
   std::size_t winner() const { return winner_.source; }
 
   // In byte order, Record::shared() of the winner after the previous winner.
-  std::uint8_t winner_shared() const { return static_cast<std::uint8_t>(~winner_.code >> 56); }
+  std::uint8_t winner_shared() const { return winner_shared_; }
 
   // The winner's source has a new head, whose shared() is relative to the old one.
-  void ReplaceWinner() {
-    const Record& head = heads_[winner_.source];
-    Replay(CodeOf(head, head.shared()));
+  [[gnu::always_inline]] void ReplaceWinner() {
+    Replay(CodeOf(winner_.source, heads_[winner_.source].shared()));
   }
 
   // In place of ReplaceWinner, if the new head has the old one's key and input position. It would
   // win the same matches.
-  void RepeatWinner() { winner_.code = CodeOf(heads_[winner_.source], kSameKey); }
+  void RepeatWinner() { winner_shared_ = kSameKey; }
 
   void RemoveWinner() { Replay(kExhausted); }
 
  private:
   static constexpr std::uint64_t kExhausted = ~std::uint64_t{0};
-  static constexpr std::uint64_t kNeedsTieBreak = 1;
+  static constexpr int kSaltBits = 5;
+  static constexpr std::uint64_t kSaltMask = (1 << kSaltBits) - 1;
 
   struct Player {
     std::uint64_t code = kExhausted;
     std::uint64_t source = 0;
   };
 
-  // Smaller codes sort first: 255 - shared (8 bits), the column (48), its length (7), and whether a
-  // tie needs breaking (1). It does not if the key ends here and equal keys may come in any order.
-  std::uint64_t CodeOf(const Record& record, std::uint8_t shared) const {
-    if (!order_.is_bytewise()) return kNeedsTieBreak;
+  // By a column's length: the mask of its bytes, that length, and the mask of any salt.
+  static constexpr auto kColumnForms = [] {
+    std::array<std::uint64_t, kColumnBytes + 1> forms{};
+    for (std::uint64_t bytes = 0; bytes <= kColumnBytes; ++bytes) {
+      forms[bytes] = ~(~std::uint64_t{0} >> 8 * bytes) >> 8 | bytes << kSaltBits |
+                     (bytes < kColumnBytes ? kSaltMask : 0);
+    }
+    return forms;
+  }();
+
+  static std::uint8_t SharedIn(std::uint64_t code) {
+    return static_cast<std::uint8_t>(~code >> 56);
+  }
+
+  // Whether the code's column is the key's last, so that the same code means the same key.
+  static bool EndsKey(std::uint64_t code) { return (code >> kSaltBits & 7) < kColumnBytes; }
+
+  // Smaller codes sort first: 255 - shared (8 bits), the column (48), its length (3) and a salt
+  // (5). Where equal keys may come in any order, the salt keeps their codes from tying. The loser
+  // then keeps its code, which stays below those of all later keys. After the same key, the code is
+  // just the input position.
+  [[gnu::always_inline]] std::uint64_t CodeOf(std::uint64_t source, std::uint8_t shared) const {
+    if (!order_.is_bytewise()) return 0;
+    const Record& record = heads_[source];
+    const std::uint64_t salt = source & salt_mask_;
     const std::uint64_t position = std::uint64_t{static_cast<std::uint8_t>(~shared)} << 56;
-    const std::size_t skipped =
-        shared < kMaxSharedColumns ? shared * kColumnBytes : record.key_bytes;
+    if (shared >= kMaxSharedColumns) [[unlikely]] {
+      return shared == kSameKey ? record.order() | salt : position | kColumnBytes << kSaltBits;
+    }
+    const std::size_t skipped = shared * kColumnBytes;
     const std::size_t bytes = std::min(record.key_bytes - skipped, kColumnBytes);
-    const std::uint64_t needs_tie_break = std::uint64_t{orders_ties_} |
-                                          std::uint64_t{bytes == kColumnBytes} |
-                                          std::uint64_t{shared == kMaxSharedColumns};
-    return position | LoadPrefix(record.key_data + skipped, bytes) >> 8 | bytes << 1 |
-           needs_tie_break;
+    const std::uint64_t column = BigEndian(Load<std::uint64_t>(record.key_data + skipped)) >> 8;
+    return position | ((column | 0xFF) & kColumnForms[bytes] & (~kSaltMask | salt));
   }
 
   // Decides a match between equal codes, and recodes the loser relative to the winner.
@@ -77,21 +102,24 @@ class LoserTree {
     if (challenger.code == kExhausted) return challenger;
     const Record& a = heads_[challenger.source];
     const Record& b = heads_[holder.source];
-    std::uint8_t shared = static_cast<std::uint8_t>(~challenger.code >> 56);
+    std::uint8_t shared = SharedIn(challenger.code);
     int comparison = 0;
     if (!order_.is_bytewise()) {
       comparison = order_.Compare(a.key(), b.key());
-    } else if (shared != kSameKey) {
+    } else if (shared == kSameKey || EndsKey(challenger.code)) {
+      shared = kSameKey;
+    } else {
       const std::size_t common = CommonPrefix(a.key(), b.key(), shared * kColumnBytes);
       shared = SharedColumns(a.key(), b.key(), common);
       comparison = ByteOrEnd(a, common) - ByteOrEnd(b, common);
     }
     if (comparison == 0) comparison = CompareTied(order_, a, b);
-    if (comparison > 0 || (comparison == 0 && challenger.source > holder.source)) {
-      std::swap(challenger, holder);
-    }
-    holder.code = CodeOf(heads_[holder.source], shared);
-    return challenger;
+    if (comparison == 0) comparison = challenger.source > holder.source ? 1 : -1;
+    const std::uint64_t change =
+        (challenger.source ^ holder.source) & -std::uint64_t{comparison > 0};
+    holder.source ^= change;
+    holder.code = CodeOf(holder.source, shared);
+    return {challenger.code, challenger.source ^ change};
   }
 
   static int ByteOrEnd(const Record& record, std::size_t at) {
@@ -99,43 +127,60 @@ class LoserTree {
   }
 
   // Leaves the loser in `holder` and returns the winner. The outcome is a coin toss to the branch
-  // predictor, so the exchange is done with masks.
-  Player Play(Player challenger, Player& holder) const {
-    const std::uint64_t difference = challenger.code ^ holder.code;
-    if ((difference | (~holder.code & kNeedsTieBreak)) == 0) [[unlikely]] {
+  // predictor, so the exchange takes no branch.
+  [[gnu::always_inline]] Player Play(Player challenger, Player& holder) const {
+    const Player held = holder;
+    if (held.code == challenger.code) [[unlikely]] {
       return BreakTie(challenger, holder);
     }
-    const std::uint64_t holder_wins = -std::uint64_t{holder.code < challenger.code};
-    const std::uint64_t codes = difference & holder_wins;
-    const std::uint64_t sources = (challenger.source ^ holder.source) & holder_wins;
-    // Zero is the code of a key that equals the winner's.
-    holder = {(holder.code ^ codes) & -std::uint64_t{difference != 0}, holder.source ^ sources};
-    return {challenger.code ^ codes, challenger.source ^ sources};
+    std::uint64_t smaller = std::min(held.code, challenger.code);
+    asm("" : "+r"(smaller));  // Or g++ makes one branch of the minimum and the maximum.
+    std::uint64_t larger = held.code ^ challenger.code ^ smaller;
+    asm("" : "+r"(larger));  // Or it gathers the holder into a vector.
+    const std::uint64_t change =
+        (challenger.source ^ held.source) & -std::uint64_t{held.code < challenger.code};
+    holder.code = larger;
+    holder.source = held.source ^ change;
+    return {smaller, challenger.source ^ change};
   }
 
-  // Node n has children 2n and 2n + 1; source i is leaf i + the number of sources.
-  Player PlayFirstRound(std::size_t node) {
+  // Node n has children 2n and 2n + 1, and the leaves follow the last node. Idle leaves make all
+  // paths equally long, so that the end of Replay's loop is predictable.
+  Player PlayFirstRound(std::size_t node, std::size_t sources) {
     if (node >= losers_.size()) {
       const std::size_t source = node - losers_.size();
-      return {CodeOf(heads_[source], 0), source};
+      return {source < sources ? CodeOf(source, 0) : kExhausted, source};
     }
-    losers_[node] = PlayFirstRound(2 * node);
-    return Play(PlayFirstRound(2 * node + 1), losers_[node]);
+    losers_[node] = PlayFirstRound(2 * node, sources);
+    return Play(PlayFirstRound(2 * node + 1, sources), losers_[node]);
   }
 
-  void Replay(std::uint64_t code) {
+  [[gnu::always_inline]] void Replay(std::uint64_t code) {
+    Player* const losers = losers_.data();
     Player player{code, winner_.source};
     for (std::size_t node = (player.source + losers_.size()) / 2; node > 0; node /= 2) {
-      player = Play(player, losers_[node]);
+      player = Play(player, losers[node]);
     }
+    Crown(player);
+  }
+
+  // A key that lost to its equal by the salt still has the code that the equal had.
+  [[gnu::always_inline]] void Crown(Player player) {
     winner_ = player;
+    const std::uint8_t shared = SharedIn(player.code);
+    const std::uint64_t key_code = player.code | kSaltMask;
+    const int repeats = int{key_code == last_key_code_} & int{EndsKey(key_code)};
+    winner_shared_ = static_cast<std::uint8_t>(shared | -repeats);
+    last_key_code_ = shared == kSameKey ? last_key_code_ : key_code;
   }
 
   KeyOrder order_;
-  bool orders_ties_;
+  std::uint64_t salt_mask_;
   const Record* heads_;
   std::vector<Player> losers_;
   Player winner_;
+  std::uint64_t last_key_code_ = 0;  // Without salt, of the last winner that had a column.
+  std::uint8_t winner_shared_ = 0;
 };
 
 }  // namespace spillway::detail

@@ -8,7 +8,8 @@ namespace spillway::detail {
 namespace {
 
 constexpr std::uint64_t kProgressBytes = kMiB;
-// There are more runs than the hardware prefetcher can follow.
+// There are more runs than the hardware prefetcher can follow, or than the L1 cache can hold this
+// much of.
 constexpr std::size_t kPrefetchBytes = 512;
 
 }  // namespace
@@ -86,11 +87,12 @@ std::span<Record> RunMerger::NextBatch() {
     }
     const char* ahead = source.next + kPrefetchBytes;
     source.next = ReadRunRecord(source.next, order_bytes, head);
+    Prefetch(source.next);
     do {
-      Prefetch(ahead);
-      Prefetch(ahead + 64);
-      Prefetch(ahead + 128);
-      Prefetch(ahead + 192);
+      PrefetchFar(ahead);
+      PrefetchFar(ahead + 64);
+      PrefetchFar(ahead + 128);
+      PrefetchFar(ahead + 192);
     } while ((ahead += 256) < source.next + kPrefetchBytes);
     // One comparison, of both the position and the mark.
     const bool repeats = head.order_and_shared == (merged.order_and_shared | kSameKey);

@@ -37,7 +37,7 @@ void Merge(const std::vector<std::string>& runs) {
   std::vector<detail::Record> heads(runs.size());
   std::vector<const char*> next(runs.size());
   for (std::size_t i = 0; i < runs.size(); ++i) next[i] = ReadRecord(runs[i].data(), heads[i]);
-  for (detail::LoserTree tree({}, heads); !tree.empty();) {
+  for (detail::LoserTree tree({}, heads, false); !tree.empty();) {
     const std::size_t i = tree.winner();
     benchmark::DoNotOptimize(heads[i].key_data);
     if (next[i] == runs[i].data() + runs[i].size() - detail::kPaddingBytes) {
@@ -62,6 +62,7 @@ void FanIns(benchmark::internal::Benchmark* family) {
 }
 BENCHMARK_CAPTURE(LoserTree, random_lines, "random-lines")->Apply(FanIns);
 BENCHMARK_CAPTURE(LoserTree, log_lines, "access-log")->Apply(FanIns);
+BENCHMARK_CAPTURE(LoserTree, digits, "keys-numbers")->Apply(FanIns);
 BENCHMARK_CAPTURE(LoserTree, integers, "pairs-1000000000")->Apply(FanIns);
 
 }  // namespace
