@@ -37,6 +37,7 @@ void RunWriter::Append(std::uint32_t partition, std::span<const Record> records)
   if (partition != partition_) CloseBlock();
   run_.records += records.size();
   const std::size_t order_bytes = format_.order_bytes();
+  const std::size_t most_other_bytes = kLongHeaderBytes + order_bytes;
   for (const Record* record = records.data(); record != records.data() + records.size();) {
     if (block_begin_ == end_) OpenBlock(partition, *record);
     Grow(StoredBytes(*record) + order_bytes);
@@ -50,7 +51,8 @@ void RunWriter::Append(std::uint32_t partition, std::span<const Record> records)
       Store(to, record->order());
       to += order_bytes;
     } while (++record != records.data() + records.size() && to < full &&
-             StoredBytes(*record) + order_bytes <= static_cast<std::size_t>(limit - to));
+             most_other_bytes + record->key_bytes + record->value_bytes <=
+                 static_cast<std::size_t>(limit - to));
     end_ = static_cast<std::size_t>(to - base);
     if (to >= full) CloseBlock();
   }

@@ -17,8 +17,10 @@ namespace {
 
 // Chosen with the RadixSort benchmarks.
 constexpr std::size_t kSmallBucket = 24;
+constexpr std::size_t kSmallTie = 12;
 constexpr int kMaxDigitBits = 11;
 constexpr std::size_t kPrefetchDistance = 16;
+constexpr std::size_t kPrefetchedTies = 8;
 
 constexpr std::size_t kPrefixBytes = sizeof(SortEntry::prefix);
 
@@ -78,20 +80,24 @@ class Digit {
   int bits_ = 0;
 };
 
-// Moves the entries to their buckets, and leaves in `ends` where each of those ends.
+// Moves the entries to their buckets, and leaves in `ends` where each of those ends. Returns the
+// size of the largest.
 template <bool kIsOneStretch, class Number>
-void Scatter(const SortEntry* entries, SortEntry* to, std::size_t count, Number number, Digit digit,
-             std::uint32_t* ends) {
+std::size_t Scatter(const SortEntry* entries, SortEntry* to, std::size_t count, Number number,
+                    Digit digit, std::uint32_t* ends) {
   const auto bucket_of = [=](const SortEntry& entry) {
     return digit.Of<kIsOneStretch>(number(entry));
   };
   std::fill_n(ends, digit.buckets(), 0);
   for (std::size_t i = 0; i < count; ++i) ++ends[bucket_of(entries[i])];
   std::uint32_t total = 0;
+  std::uint32_t largest = 0;
   for (std::size_t bucket = 0; bucket < digit.buckets(); ++bucket) {
+    largest = std::max(largest, ends[bucket]);
     total += std::exchange(ends[bucket], total);
   }
   for (std::size_t i = 0; i < count; ++i) to[ends[bucket_of(entries[i])]++] = entries[i];
+  return largest;
 }
 
 // Sorts `entries` by number(entry). Each pass moves them to the other array, so the caller says
@@ -101,28 +107,27 @@ void SortNumbers(SortEntry* entries, SortEntry* other, SortEntry* result, std::s
                  Number number) {
   if (count <= kSmallBucket) return InsertionSort(entries, result, count, number);
 
-  std::uint64_t varying_bits = 0;
-  bool sorted = true;
-  for (std::size_t i = 1; i < count; ++i) {
-    varying_bits |= number(entries[i - 1]) ^ number(entries[i]);
-    sorted &= number(entries[i - 1]) <= number(entries[i]);
-  }
-  if (sorted) {
+  if (std::ranges::is_sorted(entries, entries + count, {}, number)) {
     if (result != entries) std::copy_n(entries, count, result);
     return;
   }
+  const std::uint64_t first = number(entries[0]);
+  std::uint64_t varying_bits = 0;
+  for (std::size_t i = 1; i < count; ++i) varying_bits |= first ^ number(entries[i]);
 
-  // The digit has about one value per entry.
-  const Digit digit(varying_bits, std::min(kMaxDigitBits, static_cast<int>(std::bit_width(count))));
+  // The digit has two to four values per entry, as text leaves many of them unused.
+  const Digit digit(varying_bits,
+                    std::min(kMaxDigitBits, static_cast<int>(std::bit_width(count)) + 1));
   const std::size_t buckets = digit.buckets();
   std::array<std::uint32_t, std::size_t{1} << kMaxDigitBits> next;
-  digit.is_one_stretch() ? Scatter<true>(entries, other, count, number, digit, next.data())
-                         : Scatter<false>(entries, other, count, number, digit, next.data());
+  const std::size_t largest =
+      digit.is_one_stretch() ? Scatter<true>(entries, other, count, number, digit, next.data())
+                             : Scatter<false>(entries, other, count, number, digit, next.data());
 
   // Neighbouring small buckets are already in order, so one insertion sort finishes them all.
   std::size_t finished = 0;
-  std::size_t begin = 0;
-  for (std::size_t bucket = 0; bucket < buckets; begin = next[bucket++]) {
+  for (std::size_t bucket = 0, begin = 0; largest > kSmallBucket && bucket < buckets;
+       begin = next[bucket++]) {
     const std::size_t size = next[bucket] - begin;
     if (size <= kSmallBucket) continue;
     InsertionSort(other + finished, result + finished, begin - finished, number);
@@ -143,7 +148,9 @@ class KeySorter {
     if (AllNeighbours(entries, std::greater())) return void(std::ranges::reverse(entries));
     SortAndFindTies(entries, 0);
     // A list in place of recursion, whose depth would grow with the keys' length.
-    while (!ties_.empty()) {
+    for (std::size_t unfetched = ties_.size(); !ties_.empty();) {
+      while (unfetched > 0 && unfetched + kPrefetchedTies > ties_.size())
+        PrefetchTie(ties_[--unfetched]);
       const Tie tie = ties_.back();
       ties_.pop_back();
       Break(tie);
@@ -178,16 +185,28 @@ class KeySorter {
 
   void SortAndFindTies(std::span<SortEntry> entries, std::size_t depth) {
     SortBy(entries, ByPrefix());
-    for (std::size_t begin = 0; begin + 1 < entries.size();) {
-      std::size_t end = begin + 1;
-      while (end < entries.size() && entries[end].prefix == entries[begin].prefix) ++end;
-      if (end - begin > 1) ties_.push_back({entries.subspan(begin, end - begin), depth + 8});
-      begin = end;
+    depth += kPrefixBytes;
+    for (std::size_t at = 1; at < entries.size(); ++at) {
+      if (!MayDiffer(entries[at - 1], entries[at], depth)) continue;
+      const std::uint64_t prefix = entries[at].prefix;
+      std::size_t begin = at - 1;
+      while (begin > 0 && entries[begin - 1].prefix == prefix) --begin;
+      while (at < entries.size() && entries[at].prefix == prefix) ++at;
+      ties_.push_back({entries.subspan(begin, at - begin), depth});
     }
   }
 
+  // Whether the entries tie without being known to have the same key. It takes no branch, so that
+  // repeats of short keys cost nothing.
+  static bool MayDiffer(const SortEntry& a, const SortEntry& b, std::size_t depth) {
+    const bool goes_on =
+        a.capped_key_bytes() > std::min<std::size_t>(depth, SortEntry::kLongKey - 1);
+    const std::uint64_t ties = -std::uint64_t{a.prefix == b.prefix};
+    return (ties & (std::uint64_t{goes_on} | (a.capped_key_bytes() ^ b.capped_key_bytes()))) != 0;
+  }
+
   void Break(Tie tie) {
-    PrefetchUpcomingTie();
+    if (tie.entries.size() <= kSmallTie) return SortByComparing(tie);
     std::span<SortEntry> entries = SetAsideEndedKeys(tie);
     if (entries.size() < 2) return;
     std::size_t depth = tie.depth;
@@ -198,13 +217,17 @@ class KeySorter {
     SortAndFindTies(entries, depth);
   }
 
-  void PrefetchUpcomingTie() const {
-    if (ties_.size() < 2) return;
-    const Tie& tie = ties_[ties_.size() - 2];
-    for (const SortEntry& entry : tie.entries.first(std::min<std::size_t>(tie.entries.size(), 8))) {
+  void PrefetchTie(const Tie& tie) const {
+    for (const SortEntry& entry :
+         tie.entries.first(std::min(tie.entries.size(), kPrefetchDistance))) {
       Prefetch(records_ + entry.offset);
-      Prefetch(records_ + entry.offset + tie.depth + kPrefixBytes);
+      Prefetch(records_ + entry.offset + 64);
     }
+  }
+
+  void SortByComparing(const Tie& tie) const {
+    InsertionSort(tie.entries.data(), tie.entries.data(), tie.entries.size(),
+                  [this](const SortEntry& entry) { return entry.Key(records_); });
   }
 
   // Keys that end within the tie are prefixes of the others, so they go first, shortest first.

@@ -25,6 +25,7 @@ struct SortEntry {
   }
 
   std::uint32_t partition() const { return partition_and_key_bytes >> 12; }
+  std::uint32_t capped_key_bytes() const { return partition_and_key_bytes & kLongKey; }
 
   std::string_view Key(const char* records) const {
     Record record;
@@ -33,8 +34,7 @@ struct SortEntry {
   }
 
   std::size_t KeyBytes(const char* records) const {
-    const std::uint32_t bytes = partition_and_key_bytes & kLongKey;
-    return bytes < kLongKey ? bytes : Key(records).size();
+    return capped_key_bytes() < kLongKey ? capped_key_bytes() : Key(records).size();
   }
 };
 static_assert(sizeof(SortEntry) == 16);

@@ -55,7 +55,8 @@ class SortedRegionStream final : public RecordStream {
   // The start and the end of the key, and two lines between; the hardware follows longer ones.
   void PrefetchRecord(const SortEntry& entry) const {
     const char* const record = records_ + entry.offset;
-    const std::size_t last = (entry.partition_and_key_bytes & SortEntry::kLongKey) + 8;
+    // Copying even an empty value reads 16 bytes.
+    const std::size_t last = kShortHeaderBytes + entry.capped_key_bytes() + 16;
     Prefetch(record);
     Prefetch(record + std::min<std::size_t>(last, 64));
     Prefetch(record + std::min<std::size_t>(last, 128));

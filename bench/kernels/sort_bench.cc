@@ -40,6 +40,7 @@ void RadixSort(benchmark::State& state, std::string_view kind) {
 BENCHMARK_CAPTURE(RadixSort, random_lines, "random-lines")->Apply(RegionSizes);
 BENCHMARK_CAPTURE(RadixSort, log_lines, "access-log")->Apply(RegionSizes);
 BENCHMARK_CAPTURE(RadixSort, integers, "pairs-1000000000")->Apply(RegionSizes);
+BENCHMARK_CAPTURE(RadixSort, digits, "keys-numbers")->Apply(RegionSizes);
 BENCHMARK_CAPTURE(RadixSort, words, "zipf-words")->Apply(RegionSizes);
 
 void Quicksort(benchmark::State& state, std::string_view kind) {

@@ -78,9 +78,10 @@ inline char* WriteHeader(char* to, std::size_t key_bytes, std::size_t value_byte
 }
 
 // Both return the record's end.
-inline char* WriteRecord(char* to, const Record& record) {
-  to = WriteHeader(to, record.key_bytes, record.value_bytes, record.shared());
-  return CopyPadded(CopyPadded(to, record.key()), record.value());
+inline char* WriteRecord(char* to, Record record) {
+  to = CopyPadded(WriteHeader(to, record.key_bytes, record.value_bytes, record.shared()),
+                  record.key());
+  return record.value_bytes == 0 ? to : CopyPadded(to, record.value());
 }
 
 inline const char* ReadRecord(const char* from, Record& record) {
