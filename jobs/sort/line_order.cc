@@ -2,6 +2,9 @@
 //
 // No line holds its terminator, so the bytes below that move up by one, which frees 0 to end a text
 // without any escapes. In reverse, every bit is flipped.
+//
+// Where the only key is a number at the line's start, a mark follows it. A line that is just an
+// integer, spelled the usual way, ends there, as the number says all. Others sort around it.
 #include "line_order.h"
 
 #include <algorithm>
@@ -16,6 +19,11 @@ namespace spillway::jobs {
 namespace {
 
 using LineLength = std::uint32_t;
+
+// No line is long enough for the last byte of its length to be kBareInteger.
+constexpr char kBeforeInteger = '\x00';
+constexpr char kBareInteger = '\x80';
+constexpr char kAfterInteger = '\xFF';
 
 std::optional<char> ParseSeparator(const std::vector<std::string>& texts) {
   std::optional<char> separator;
@@ -65,19 +73,33 @@ LineOrder::LineOrder(const LineSortFlags& flags)
       separator_(ParseSeparator(flags.separators)),
       terminator_(static_cast<unsigned char>(flags.terminator())),
       reverse_(flags.modifiers.reverse),
-      ends_with_line_(keys_.empty() || !(flags.stable || flags.unique)) {}
+      ends_with_line_(keys_.empty() || !(flags.stable || flags.unique)),
+      has_mark_(ends_with_line_ && keys_.size() == 1 && keys_[0].modifiers.numeric &&
+                keys_[0].start.fields == 0 && keys_[0].start.bytes == 0) {}
 
 std::string_view LineOrder::SortKey(std::string_view line, std::string& buffer) const {
   if (!has_keys() && !reverse_) return line;
-  const std::size_t most = (keys_.size() + 1) * (line.size() + kOrderedNumberExtraBytes);
+  const std::size_t most = (keys_.size() + 1) * (line.size() + OrderedNumber::kExtraBytes);
   if (buffer.size() < most) buffer.resize(most);
 
   char* to = buffer.data();
-  for (const KeyDefinition& key : keys_) {
-    to = WriteKey(to, FindKey(line, key, separator_), key.modifiers);
+  if (has_mark_) {
+    const KeyDefinition& key = keys_[0];
+    const OrderedNumber number(key.end ? FindKey(line, key, separator_) : line);
+    to = number.Write(to, key.modifiers.reverse);
+    const int spelling = number.CompareSpelling(line);
+    if (spelling == 0) {
+      *to = kBareInteger;
+      return {buffer.data(), to + 1};
+    }
+    *to++ = (spelling < 0) != reverse_ ? kBeforeInteger : kAfterInteger;
+  } else {
+    for (const KeyDefinition& key : keys_) {
+      to = WriteKey(to, FindKey(line, key, separator_), key.modifiers);
+    }
   }
   if (ends_with_line_) {
-    static_assert(1 + sizeof(LineLength) <= kOrderedNumberExtraBytes);
+    static_assert(2 + sizeof(LineLength) <= OrderedNumber::kExtraBytes);
     const auto length = static_cast<LineLength>(line.size());
     to = WriteText(to, line, reverse_);
     std::memcpy(to, &length, sizeof length);
@@ -87,6 +109,9 @@ std::string_view LineOrder::SortKey(std::string_view line, std::string& buffer) 
 }
 
 void LineOrder::AppendLineOf(std::string_view sort_key, ByteBuffer& out) const {
+  if (sort_key.back() == kBareInteger) {
+    return OrderedNumber::AppendInteger(sort_key, keys_[0].modifiers.reverse, out);
+  }
   LineLength length = 0;
   const char* const length_place = sort_key.end() - sizeof length;
   std::memcpy(&length, length_place, sizeof length);
@@ -99,7 +124,7 @@ void LineOrder::AppendLineOf(std::string_view sort_key, ByteBuffer& out) const {
 }
 
 char* LineOrder::WriteKey(char* to, std::string_view text, const KeyModifiers& modifiers) const {
-  if (modifiers.numeric) return WriteOrderedNumber(to, text, modifiers.reverse);
+  if (modifiers.numeric) return OrderedNumber(text).Write(to, modifiers.reverse);
   if (modifiers.dictionary || modifiers.printable) {
     const auto is_compared = [&](char byte) { return IsCompared(byte, modifiers); };
     text = {to, std::copy_if(text.begin(), text.end(), to, is_compared)};

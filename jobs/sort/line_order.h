@@ -38,6 +38,7 @@ class LineOrder {
   unsigned char terminator_;
   bool reverse_;
   bool ends_with_line_;
+  bool has_mark_;
 };
 
 }  // namespace spillway::jobs

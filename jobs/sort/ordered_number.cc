@@ -1,71 +1,103 @@
-// Zero is one byte. Any other number is the count of digits before its point, then its significant
-// digits, two to a byte, then a half byte of 0. A negative one has every bit flipped.
+// Zero is one byte. Any other number is a size, its whole part, the digits of its fraction, two to
+// a byte, and a half byte of 0. The whole part is in binary, without leading zero bytes, or if it
+// is too long for that, a count of digits and those digits. A negative number has every bit
+// flipped.
 #include "ordered_number.h"
 
-#include <algorithm>
+#include <endian.h>
+
+#include <bit>
+#include <cstring>
+
+#include <spillway/text.h>
 
 #include "key_definition.h"
 
 namespace spillway::jobs {
 namespace {
 
-constexpr unsigned kZero = 0x80;
-// From this many digits on, four more bytes give the count. A line has less than 2^32 bytes.
-constexpr std::size_t kLongCount = 0xFF - (kZero + 1);
+constexpr std::uint64_t kZero = 0x80;
+constexpr std::uint64_t kNoWholeBytes = kZero + 1;
+constexpr std::uint64_t kLongWhole = kNoWholeBytes + sizeof(std::uint64_t) + 1;
+constexpr std::size_t kMaxBinaryDigits = 19;
 
 bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
 
-struct Decimal {
-  bool is_negative = false;
-  std::string_view whole;     // Without leading zeros.
-  std::string_view fraction;  // Without trailing zeros.
-};
+// Writes the last 0 to 8 bytes of `number`, the highest first, and touches 8.
+char* WriteLowBytes(char* to, std::uint64_t number, std::size_t bytes) {
+  const std::uint64_t word = htobe64(std::rotr(number, static_cast<int>(8 * bytes)));
+  std::memcpy(to, &word, sizeof word);
+  return to + bytes;
+}
 
-Decimal ParseDecimal(std::string_view text) {
-  const char* at = text.begin();
-  const auto take_one = [&](char byte) { return at != text.end() && *at == byte && ++at; };
-  const auto take_digits = [&] {
-    const char* const begin = at;
-    while (at != text.end() && IsDigit(*at)) ++at;
-    return std::string_view(begin, at);
-  };
-  Decimal number;
-  while (at != text.end() && IsBlank(*at)) ++at;
-  number.is_negative = take_one('-');
-  while (take_one('0')) {
+char* WriteHalfBytes(char* to, std::string_view first, std::string_view second,
+                     std::uint64_t flip) {
+  std::uint64_t waiting = 0;  // The high half of a byte.
+  for (const std::string_view digits : {first, second}) {
+    for (const char digit : digits) {
+      const auto half = static_cast<std::uint64_t>(digit - '0') + 1;
+      if (waiting != 0) *to++ = static_cast<char>((waiting | half) ^ flip);
+      waiting = waiting != 0 ? 0 : half << 4;
+    }
   }
-  number.whole = take_digits();
-  if (take_one('.')) number.fraction = take_digits();
-  while (number.fraction.ends_with('0')) number.fraction.remove_suffix(1);
-  return number;
+  *to = static_cast<char>(waiting ^ flip);
+  return to + 1;
 }
 
 }  // namespace
 
-char* WriteOrderedNumber(char* to, std::string_view text, bool reverse) {
-  const auto [is_negative, whole, fraction] = ParseDecimal(text);
-  const bool is_zero = whole.empty() && fraction.empty();
-  const std::size_t flip = reverse != (is_negative && !is_zero) ? 0xFF : 0;
-  const auto write = [&](std::size_t byte) { *to++ = static_cast<char>(byte ^ flip); };
-  if (is_zero) {
-    write(kZero);
-    return to;
-  }
+OrderedNumber::OrderedNumber(std::string_view text) {
+  const char* at = text.begin();
+  while (at != text.end() && IsBlank(*at)) ++at;
+  is_negative_ = at != text.end() && *at == '-';
+  at += std::size_t{is_negative_};
+  while (at != text.end() && *at == '0') ++at;
 
-  write(kZero + 1 + std::min(whole.size(), kLongCount));
-  if (whole.size() >= kLongCount) {
-    for (const int shift : {24, 16, 8, 0}) write(whole.size() >> shift);
+  const char* const whole = at;
+  std::uint64_t value = 0;
+  for (; at != text.end() && IsDigit(*at); ++at)
+    value = 10 * value + static_cast<unsigned>(*at - '0');
+  whole_ = {whole, at};
+  whole_value_ = value;
+
+  if (at == text.end() || *at != '.') return;
+  const char* const fraction = ++at;
+  while (at != text.end() && IsDigit(*at)) ++at;
+  fraction_ = {fraction, at};
+  while (fraction_.ends_with('0')) fraction_.remove_suffix(1);
+}
+
+char* OrderedNumber::Write(char* to, bool reverse) const {
+  if (whole_.empty() && fraction_.empty()) return WriteLowBytes(to, reverse ? ~kZero : kZero, 1);
+  const std::uint64_t flip = -std::uint64_t{reverse != is_negative_};
+  if (whole_.size() > kMaxBinaryDigits) {
+    // A line has less than 2^32 bytes.
+    to = WriteLowBytes(to, (kLongWhole << 32 | whole_.size()) ^ flip, 5);
+    return WriteHalfBytes(to, whole_, fraction_, flip);
   }
-  std::size_t waiting = 0;  // The high half of a byte.
-  for (const std::string_view digits : {whole, fraction}) {
-    for (const char digit : digits) {
-      const auto half = static_cast<std::size_t>(digit - '0') + 1;
-      if (waiting != 0) write(waiting | half);
-      waiting = waiting != 0 ? 0 : half << 4;
-    }
+  const std::size_t bytes = (std::bit_width(whole_value_) + 7) / 8;
+  *to = static_cast<char>((kNoWholeBytes + bytes) ^ flip);
+  return WriteHalfBytes(WriteLowBytes(to + 1, whole_value_ ^ flip, bytes), {}, fraction_, flip);
+}
+
+// Blanks and leading zeros sort before any other start that the number can have. Without a whole
+// part that does not hold, so those spellings are all on one side.
+int OrderedNumber::CompareSpelling(std::string_view line) const {
+  if (whole_.empty() || whole_.begin() != line.begin() + std::size_t{is_negative_}) return -1;
+  return whole_.end() == line.end() && whole_.size() <= kMaxBinaryDigits ? 0 : 1;
+}
+
+void OrderedNumber::AppendInteger(std::string_view bytes, bool reverse, ByteBuffer& out) {
+  const bool is_flipped = static_cast<std::uint8_t>(bytes[0]) < kZero;
+  const auto plain = [flip = is_flipped ? 0xFF : 0](char byte) {
+    return static_cast<std::uint8_t>(byte ^ flip);
+  };
+  std::uint64_t value = 0;
+  for (const char byte : bytes.substr(1, plain(bytes[0]) - kNoWholeBytes)) {
+    value = value << 8 | plain(byte);
   }
-  write(waiting);
-  return to;
+  if (is_flipped != reverse) out.Append('-');
+  AppendText(out, value);
 }
 
 }  // namespace spillway::jobs

@@ -1,16 +1,37 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
+
+#include <spillway/byte_buffer.h>
 
 namespace spillway::jobs {
 
-// An encoding is at most this much longer than its text.
-inline constexpr std::size_t kOrderedNumberExtraBytes = 6;
+// A number as sort -n reads it: blanks, a minus sign, digits, a point and digits, each optional.
+// Whatever follows is ignored.
+class OrderedNumber {
+ public:
+  // Write touches at most this much more than the text's size.
+  static constexpr std::size_t kExtraBytes = 10;
 
-// Reads a number as sort -n does: blanks, a minus sign, digits, a point and digits, each optional,
-// and ignores the rest. Writes bytes that sort as the numbers do, at any length, and of which none
-// is the start of another. Returns their end.
-char* WriteOrderedNumber(char* to, std::string_view text, bool reverse);
+  explicit OrderedNumber(std::string_view text);
+
+  // Writes bytes that sort as the numbers do, at any length, and of which none is the start of
+  // another. Returns their end.
+  char* Write(char* to, bool reverse) const;
+
+  // For the line that the text begins: negative, zero or positive as it comes before, is, or comes
+  // after the shortest spelling of the number. It is zero only for what AppendInteger can restore.
+  int CompareSpelling(std::string_view line) const;
+  // Given the bytes that Write made of such a line.
+  static void AppendInteger(std::string_view bytes, bool reverse, ByteBuffer& out);
+
+ private:
+  bool is_negative_ = false;
+  std::string_view whole_;     // Without leading zeros.
+  std::string_view fraction_;  // Without trailing zeros.
+  std::uint64_t whole_value_ = 0;
+};
 
 }  // namespace spillway::jobs

@@ -157,6 +157,21 @@ TEST_F(SortFlags, NumbersOfAnyLengthAreExact) {
   for (const char* flags : {"-n", "-nr", "-nu", "-ns"}) ExpectSameAsGnu(flags + " numbers"s);
 }
 
+TEST_F(SortFlags, BareIntegersSortAmongTheirOtherSpellings) {
+  std::string text;
+  for (int line = 0; line < 3000; ++line) {
+    text += Pick({"", "", "", "-", "-", " ", "\t-", "0", "-0"});
+    text += Pick({"", "0", "1", "12", "255", "256", "65536", "9999999999999999999",
+                  "10000000000000000000", "18446744073709551616"});
+    text += Pick({"", "", "", "", ".", ".0", ".5", " ", " x", "x"}) + '\n';
+  }
+  files_.Write("numbers", text);
+  for (const char* flags :
+       {"-n", "-nr", "-nb", "-k1n", "-k1,1nr", "-r -k1,1n", "-k1,1.2n", "-t2 -k1,1n"}) {
+    ExpectSameAsGnu(flags + " numbers"s);
+  }
+}
+
 TEST_F(SortFlags, TakesFlagsAsGnuSortSpellsThem) {
   files_.Write("a", Lines(200, '\n'));
   for (const char* flags : {"-nrk2", "-t- -k2", "-t - -k 2", "-t '[' -k2", "-t, -k2", "-t= -k2",

@@ -151,6 +151,14 @@ TEST(Text, FloatsPrintAsInJava) {
   EXPECT_EQ(ToText(std::vector{0.1F, 0.001F, 1e10F, -INFINITY}), "0.1,0.001,1.0E10,-Infinity");
 }
 
+TEST(Text, WholeNumbersOfEveryLengthPrint) {
+  for (std::uint64_t power = 1; power < UINT64_MAX / 10; power *= 10) {
+    for (const std::uint64_t number : {power - 1, power, power + 1, 10 * power, power / 7 * 50}) {
+      EXPECT_EQ(ToText(number), std::to_string(number));
+    }
+  }
+}
+
 TEST(Text, EveryShapePrints) {
   EXPECT_EQ(ToText(std::tuple(true, 'c', std::uint8_t{200}, Colour::kRed, INT64_MIN, UINT64_MAX)),
             "true\tc\t200\t-1\t-9223372036854775808\t18446744073709551615");
