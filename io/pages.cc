@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -95,6 +96,12 @@ void Pages::Shrink(std::size_t bytes) {
   if (kept >= mapped_bytes_) return;
   Unmap(data_ + kept, data_ + std::exchange(mapped_bytes_, kept));
   bytes_ = kept - kPaddingBytes;
+}
+
+void Pages::Discard(std::size_t begin, std::size_t end) const {
+  begin = RoundDown(begin, kHugePageBytes);
+  end = RoundDown(std::min(end, mapped_bytes_), kHugePageBytes);
+  if (begin < end) madvise(data_ + begin, end - begin, MADV_DONTNEED);
 }
 
 }  // namespace spillway::detail

@@ -35,6 +35,9 @@ class Pages {
 
   // Returns the memory past the first `bytes`, where that is worthwhile. Keeps the address.
   void Shrink(std::size_t bytes);
+  // Returns the memory of the whole huge pages from that of `begin` up to `end`, losing their
+  // contents.
+  void Discard(std::size_t begin, std::size_t end) const;
 
  private:
   char* data_ = nullptr;

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <iterator>
 
-#include "hash.h"
+#include <isa-l/crc64.h>
 
 namespace spillway::detail {
 
 std::uint64_t BlockChecksum(std::string_view block) {
-  return Hash(block.substr(sizeof(BlockHeader::checksum)));
+  block.remove_prefix(sizeof(BlockHeader::checksum));
+  return crc64_ecma_refl(0, reinterpret_cast<const unsigned char*>(block.data()), block.size());
 }
 
 void SortedRun::AddExtent(const Extent& extent) {
@@ -47,6 +48,19 @@ void SortedRun::Read(std::span<char> to, std::uint64_t offset) const {
 
 void SortedRun::DiscardExtents() const {
   for (const Placed& placed : extents) placed.extent.Discard();
+}
+
+void SortedRun::DiscardBefore(std::uint64_t begin, std::uint64_t end) const {
+  if (!on_disk()) return memory.Discard(begin, end);
+  // Making a hole holds up the file's readers, and the space matters only to large jobs.
+  constexpr std::uint64_t kHoleBytes = 32 * kMiB;
+  begin = RoundDown(begin, kHoleBytes);
+  end = RoundDown(end, kHoleBytes);
+  for (const auto& [run_offset, extent] : extents) {
+    const std::uint64_t from = std::max(begin, run_offset);
+    const std::uint64_t to = std::min(end, run_offset + extent.bytes);
+    if (from < to) Extent{extent.file, extent.offset + from - run_offset, to - from}.Discard();
+  }
 }
 
 void SortedRun::ThrowDamaged() const { extents.front().extent.ThrowDamaged(); }

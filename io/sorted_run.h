@@ -51,6 +51,9 @@ struct SortedRun {
   void Read(std::span<char> to, std::uint64_t offset) const;
   // Gives back the disk space of a run that will not be read again.
   void DiscardExtents() const;
+  // Gives back most of the memory or disk space before `end`, which will not be read again. An
+  // earlier call has done so up to `begin`.
+  void DiscardBefore(std::uint64_t begin, std::uint64_t end) const;
   [[noreturn]] void ThrowDamaged() const;
 };
 

@@ -25,6 +25,7 @@ spillway_add_layer(spillway_runtime
   run_builder.cc
   run_cursor.cc
   run_merger.cc
+  run_reclaimer.cc
   run_store.cc
   session.cc
   settings.cc

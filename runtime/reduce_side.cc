@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -16,6 +17,7 @@
 #include "merge_plan.h"
 #include "ordered_writer.h"
 #include "run_merger.h"
+#include "run_reclaimer.h"
 #include "slice.h"
 #include "task_attempt.h"
 #include "task_graph.h"
@@ -80,8 +82,11 @@ class ReduceSide {
                          plan_.in_flight_bytes);
     workers_.resize(plan_.workers);
     std::vector<Profile::Partition> slice_loads(slices.size());
-    RunInOrder(session_, plan_.workers, slices.size(), [&](std::size_t slot, std::size_t number) {
+    RunReclaimer reclaimer(job_.ops.order, runs_, slices);
+    const std::vector<std::size_t> starting_order = StartingOrder(slices);
+    RunInOrder(session_, plan_.workers, slices.size(), [&](std::size_t slot, std::size_t place) {
       const Doing reducing(Activity::kReduce);
+      const std::size_t number = starting_order[place];
       const Slice& slice = slices[number];
       const Turn turn{.part = {.partition = slice.part},
                       .lane = has_lanes ? slice.part : 0,
@@ -98,6 +103,7 @@ class ReduceSide {
       const RunMerger& merger = workers_[slot]->merger;
       slice_loads[number] = {merger.records(), merger.bytes(),
                              session_.elapsed_seconds() - begin_seconds};
+      reclaimer.Finish(number, merger.bytes());
     });
     if (session_.options.profile) ProfilePartitions(slices, slice_loads);
 
@@ -125,26 +131,29 @@ class ReduceSide {
 
   std::uint32_t parts() const { return static_cast<std::uint32_t>(session_.options.reducers); }
 
-  // In the order in which they are to start.
   std::vector<Slice> PlanSlices(const std::vector<std::string>* range_cuts) const {
     const JobOps& ops = job_.ops;
-    std::vector<Slice> slices =
-        CutSlices(runs_, ops.order,
-                  {.parts = parts(),
-                   .range_cuts = range_cuts,
-                   .slice_bytes = ops.reducer_has_state
-                                      ? std::numeric_limits<std::uint64_t>::max()
-                                      : ChooseSliceBytes(runs_, job_.plan.run_format, plan_),
-                   .keeps_groups = ops.reduce != nullptr || ops.combine != nullptr ||
-                                   ops.order.same_group != nullptr});
-    if (output_.sink->KeepsPartsApart()) {
-      // Writes to one file take turns, so several parts advance side by side.
-      const auto at_once = std::min<std::size_t>(plan_.workers, kMaxPartsAtOnce);
-      std::ranges::sort(slices, {}, [=](const Slice& slice) {
-        return std::tuple(slice.part / at_once, slice.index_in_part, slice.part);
-      });
-    }
-    return slices;
+    return CutSlices(runs_, ops.order,
+                     {.parts = parts(),
+                      .range_cuts = range_cuts,
+                      .slice_bytes = ops.reducer_has_state
+                                         ? std::numeric_limits<std::uint64_t>::max()
+                                         : ChooseSliceBytes(runs_, job_.plan.run_format, plan_),
+                      .keeps_groups = ops.reduce != nullptr || ops.combine != nullptr ||
+                                      ops.order.same_group != nullptr});
+  }
+
+  // Writes to one file take turns, so parts with files of their own advance side by side.
+  std::vector<std::size_t> StartingOrder(std::span<const Slice> slices) const {
+    std::vector<std::size_t> numbers(slices.size());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    if (!output_.sink->KeepsPartsApart()) return numbers;
+    const auto at_once = std::min<std::size_t>(plan_.workers, kMaxPartsAtOnce);
+    std::ranges::sort(numbers, {}, [&](std::size_t number) {
+      const Slice& slice = slices[number];
+      return std::tuple(slice.part / at_once, slice.index_in_part, slice.part);
+    });
+    return numbers;
   }
 
   std::exception_ptr Attempt(Worker& worker, const Slice& slice, TaskOutput& output, int attempt) {

@@ -4,28 +4,42 @@
 #include <ranges>
 
 namespace spillway::detail {
+namespace {
+
+// `without_cut` says whether the partition's own entries count if there is no cut.
+std::size_t EntriesBefore(const KeyOrder& order, const SortedRun& run, std::size_t number,
+                          std::uint32_t partition, const std::optional<Cut>& cut,
+                          bool without_cut) {
+  const auto all = std::views::iota(std::size_t{0}, run.index.size());
+  return *std::ranges::partition_point(all, [&](std::size_t i) {
+    const IndexEntry entry = run.index[i];
+    if (entry.partition != partition) return entry.partition < partition;
+    return cut ? cut->Follows(order, entry.record, number, entry.offset) : without_cut;
+  });
+}
+
+std::uint64_t OffsetOfLast(const SortedRun& run, std::size_t entries) {
+  return entries == 0 ? 0 : run.index[entries - 1].offset;
+}
+
+}  // namespace
+
+std::uint64_t FirstOffsetOf(const Slice& slice, const KeyOrder& order, const SortedRun& run,
+                            std::size_t number) {
+  return OffsetOfLast(run, EntriesBefore(order, run, number, slice.partition, slice.begin, false));
+}
 
 void RunCursor::Open(const Scope& scope, const SortedRun& run, std::size_t number) {
   const Slice& slice = *scope.slice;
-  const auto entries_before = [&](const std::optional<Cut>& cut, bool without_cut) {
-    const auto all = std::views::iota(std::size_t{0}, run.index.size());
-    return *std::ranges::partition_point(all, [&](std::size_t i) {
-      const IndexEntry entry = run.index[i];
-      if (entry.partition != slice.partition) return entry.partition < slice.partition;
-      return cut ? cut->Follows(scope.order, entry.record, number, entry.offset) : without_cut;
-    });
-  };
-  const auto offset_of_last = [&](std::size_t entries) {
-    return entries == 0 ? 0 : run.index[entries - 1].offset;
-  };
-  const std::size_t before_end = entries_before(slice.end, true);
+  const std::size_t before_end =
+      EntriesBefore(scope.order, run, number, slice.partition, slice.end, true);
   const std::uint64_t end =
       before_end < run.index.size() ? run.index[before_end].offset : run.bytes;
-  const std::uint64_t begin = std::min(offset_of_last(entries_before(slice.begin, false)), end);
+  const std::uint64_t begin = std::min(FirstOffsetOf(slice, scope.order, run, number), end);
 
   reader_.Open(run, begin, end, scope.buffer_bytes);
   number_ = number;
-  may_end_from_ = offset_of_last(before_end);
+  may_end_from_ = OffsetOfLast(run, before_end);
   has_begun_ = !slice.begin;
   has_ended_ = false;
 }

@@ -21,6 +21,10 @@ inline const char* ReadRunRecord(const char* from, std::size_t order_bytes, Reco
   return from + order_bytes;
 }
 
+// Where reading a slice begins in a run, whose place among the slice's runs is `number`.
+std::uint64_t FirstOffsetOf(const Slice& slice, const KeyOrder& order, const SortedRun& run,
+                            std::size_t number);
+
 // Finds the records of one run that lie in a slice. It can be opened again and again.
 class RunCursor {
  public:

@@ -81,6 +81,17 @@ TEST_P(RunFile, ReadsBackFromMemoryAndDiskWithAnyBuffer) {
   EXPECT_TRUE(scratch_.List().empty());
 }
 
+TEST(RunInMemory, GivesBackTheWholeHugePagesBeforeAnOffset) {
+  SortedRun run;
+  run.memory = Pages(7 * kMiB);
+  std::fill_n(run.memory.data(), 7 * kMiB, 'x');
+  run.DiscardBefore(0, 3 * kMiB);
+  run.DiscardBefore(3 * kMiB, 5 * kMiB);
+  const std::string_view bytes(run.memory.data(), 7 * kMiB);
+  EXPECT_EQ(bytes.find('x'), 4 * kMiB);
+  EXPECT_EQ(bytes.rfind('\0'), 4 * kMiB - 1);
+}
+
 TEST_P(RunFile, DiscardingOneRunLeavesItsNeighbours) {
   const Rows rows = SortedRows(1000);
   const SortedRun before = Write(rows);

@@ -152,6 +152,23 @@ TEST_F(Shuffle, TakesTheLargestRing) {
             options.ring_bytes);
 }
 
+TEST_F(Shuffle, RunsAreGivenBackOnlyBehindTheMerge) {
+  Pairs input = RandomPairs(random_, 20'000, 12);
+  for (auto& pair : input) pair.second.resize(4000, '.');
+  const Pairs expected = StablySorted(input);
+  for (const Spill spill : {Spill::kAuto, Spill::kAlways}) {
+    Pairs sorted;
+    SortPairs(input, sorted,
+              {.threads = 4,
+               .reducers = 3,
+               .partitioner = Partitioner::kRange,
+               .ring_bytes = 128 * kMiB,
+               .split_bytes = 64 * kMiB,
+               .spill = spill});
+    EXPECT_TRUE(sorted == expected);
+  }
+}
+
 TEST_F(Shuffle, TheSortFactorSetsTheNumberOfMerges) {
   const Pairs input = RandomPairs(random_, 3000);
   for (const int factor : {2, 3, 10, 1000}) {
