@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from racing.contenders.base import Contender, Job
 from racing.contenders.clickhouse import ClickHouse
 from racing.contenders.duckdb import DuckDb
+from racing.contenders.floor import Floor
 from racing.contenders.gnu import GnuSort
-from racing.contenders.isal import Inflater
 from racing.contenders.polars import Polars
 from racing.contenders.spillway import Spillway, SyncedSpillway
 from racing.heat import run_heat
@@ -46,18 +46,11 @@ def _race(options: argparse.Namespace) -> bool:
     program = options.spillway or build_spillway()
     if not program.is_file():
         raise RaceError(f"there is no Spillway program at {program}")
-    ours = [Spillway(program), SyncedSpillway(program)]
+    ours = [Spillway(program), *([SyncedSpillway(program)] if options.synced else [])]
     peers = [PEERS[name](options.work_dir) for name in options.peers]
     workloads = [ALL_WORKLOADS[name] for name in options.workloads]
-    yardsticks = {
-        workload.name: Inflater(options.work_dir)
-        for workload in workloads
-        if workload.against_inflating
-    }
-    versions = {
-        contender.title: contender.version()
-        for contender in (ours[0], *peers, *yardsticks.values())
-    }
+    floor = Floor(program, options.work_dir)
+    versions = {contender.title: contender.version() for contender in (ours[0], *peers)}
     conditions = Conditions(
         describe_machine(), versions, options.threads, options.repeats, options.size
     )
@@ -75,9 +68,8 @@ def _race(options: argparse.Namespace) -> bool:
             job = Job(
                 workload.task, paths, output, output.parent, options.threads, workload.delivery
             )
-            yardstick = yardsticks.get(workload.name)
             heat = run_heat(
-                workload, job, ours=ours, peers=peers, yardstick=yardstick, repeats=options.repeats
+                workload, job, ours=ours, peers=peers, floor=floor, repeats=options.repeats
             )
             heats.append(heat)
 
@@ -107,6 +99,9 @@ def _parser() -> argparse.ArgumentParser:
         default=len(usable_cpus()),
         metavar="N",
         help="threads and CPUs for each contender (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--synced", action="store_true", help="also time Spillway with -o, which syncs to disk"
     )
     parser.add_argument(
         "--json", type=_path, metavar="FILE", help="also write every run's time, RSS and digest"
@@ -139,7 +134,7 @@ def add_program(parser: argparse.ArgumentParser) -> None:
         "--spillway",
         type=_path,
         metavar="PATH",
-        help="skip the build; spillway-generate and spillway-bench-collect must be beside PATH",
+        help="skip the build; the benchmark programs must be beside PATH",
     )
 
 

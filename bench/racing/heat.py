@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from racing.contenders.base import Command, Contender, Job, Unable
+from racing.contenders.floor import Floor
 from racing.inputs import files_of
 from racing.measure import Failure, Sample, measure
 from racing.shell import log
@@ -49,26 +50,21 @@ class Heat:
     input_bytes: int
     ours: Sequence[Result]  # The first is the one that is rated.
     peers: Sequence[Result]
-    yardstick: Result | None  # Takes the peers' place in the ratio. It gives no answer to compare.
+    floor: Result  # It gives no answer to compare.
 
     @property
     def results(self) -> list[Result]:
-        return [*self.ours, *self.peers]
-
-    @property
-    def all_results(self) -> list[Result]:
-        return [*self.results, self.yardstick] if self.yardstick else self.results
+        return [*self.ours, *self.peers, self.floor]
 
     @property
     def sound(self) -> bool:
-        return all(result.status in (Status.OK, Status.UNABLE) for result in self.all_results)
+        return all(result.status in (Status.OK, Status.UNABLE) for result in self.results)
 
     @property
     def ratio(self) -> float | None:
-        """The seconds of the fastest peer, or of the yardstick, over Spillway's."""
+        """The seconds of the fastest peer over Spillway's."""
         own_seconds = self.ours[0].seconds
-        rivals = [self.yardstick] if self.yardstick else self.peers
-        rival_seconds = [rival.seconds for rival in rivals if rival.seconds is not None]
+        rival_seconds = [peer.seconds for peer in self.peers if peer.seconds is not None]
         return min(rival_seconds) / own_seconds if own_seconds and rival_seconds else None
 
 
@@ -78,24 +74,33 @@ def run_heat(
     *,
     ours: Sequence[Contender],
     peers: Sequence[Contender],
-    yardstick: Contender | None,
+    floor: Floor,
     repeats: int,
 ) -> Heat:
-    contenders = [*ours, *peers, *([yardstick] if yardstick else [])]
-    lanes = [(Result(contender.title), contender.command(job)) for contender in contenders]
+    lanes = [(Result(contender.title), contender.command(job)) for contender in (*ours, *peers)]
+    results = [result for result, _ in lanes]
+    limit = Result(floor.title)
+
+    def run_once(result: Result, command: Command | Unable) -> None:
+        if result.status != Status.OK:
+            return
+        answers = result is not limit
+        outcome = (
+            measure(command, job, answers=answers) if isinstance(command, Command) else command
+        )
+        result.record(outcome)
+        said = f"{outcome.seconds:.3f} s" if isinstance(outcome, Sample) else outcome.reason
+        log(f"{workload.name}: {result.title}: {said}")
+
     # Taking turns spreads any drift in the machine's speed over all of the contenders.
     for _ in range(repeats):
         for result, command in lanes:
-            if result.status == Status.OK:
-                outcome = measure(command, job) if isinstance(command, Command) else command
-                result.record(outcome)
-                said = f"{outcome.seconds:.3f} s" if isinstance(outcome, Sample) else outcome.reason
-                log(f"{workload.name}: {result.title}: {said}")
-    results = [result for result, _ in lanes]
-    yardstick_result = results.pop() if yardstick else None
+            run_once(result, command)
+        output_bytes = results[0].samples[0].output_bytes if results[0].samples else 0
+        run_once(limit, floor.command(job, output_bytes))
     _compare_outputs(results)
     input_bytes = sum(path.stat().st_size for path in files_of(*job.files))
-    return Heat(workload, input_bytes, results[: len(ours)], results[len(ours) :], yardstick_result)
+    return Heat(workload, input_bytes, results[: len(ours)], results[len(ours) :], limit)
 
 
 def _compare_outputs(results: Sequence[Result]) -> None:

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -26,6 +25,7 @@ class Sample:
     peak_rss_bytes: int
     sha256: str
     cpu_seconds: float  # Likewise with any start-up and loading.
+    output_bytes: int
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,11 @@ class Failure:
     reason: str
 
 
-def measure(command: Command, job: Job) -> Sample | Unable | Failure:
+def measure(command: Command, job: Job, *, answers: bool = True) -> Sample | Unable | Failure:
+    """Unless the command `answers`, its output gets no digest."""
     _settle(job)
     try:
-        return _run(command, job)
+        return _run(command, job, answers)
     except OSError as error:  # The program is missing, or it wrote no output.
         return Failure(str(error))
 
@@ -64,7 +65,7 @@ def _standard_input(job: Job) -> Iterator[IO[bytes] | int | None]:
         yield feeder.stdout
 
 
-def _run(command: Command, job: Job) -> Sample | Unable | Failure:
+def _run(command: Command, job: Job, answers: bool) -> Sample | Unable | Failure:
     env = {**os.environ, "TMPDIR": str(job.temp_dir), **command.env}
     stdout_path = job.output if command.prints_result else job.temp_dir / "stdout"
     with stdout_path.open("wb") as stdout, TemporaryFile() as stderr, _standard_input(job) as stdin:
@@ -84,12 +85,9 @@ def _run(command: Command, job: Job) -> Sample | Unable | Failure:
         if not match:
             return Failure("did not print its seconds")
         seconds = float(match[1])
-    if is_unordered(job.task):
-        sort = ("env", "LC_ALL=C", "sort", "--buffer-size=25%", "-T", job.temp_dir)
-        run(*sort, "-o", job.output, job.output)
-    return Sample(
-        seconds, usage.ru_maxrss * 1024, _sha256(job.output), usage.ru_utime + usage.ru_stime
-    )
+    digest = _digest(job) if answers else ""
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Sample(seconds, usage.ru_maxrss * 1024, digest, cpu_seconds, job.output.stat().st_size)
 
 
 def _explain(command: Command, exit_code: int, errors: str) -> Unable | Failure:
@@ -100,6 +98,9 @@ def _explain(command: Command, exit_code: int, errors: str) -> Unable | Failure:
     return Failure(f"{ending}: {' '.join(errors.split())[-400:] or 'no message'}")
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
+def _digest(job: Job) -> str:
+    if is_unordered(job.task):
+        sort = ("env", "LC_ALL=C", "sort", "--buffer-size=25%", "-T", job.temp_dir)
+        run(*sort, "-o", job.output, job.output)
+    with job.output.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -28,10 +28,11 @@ def to_markdown(conditions: Conditions, heats: Sequence[Heat]) -> str:
         f"Seconds, median of {conditions.repeats}; threads: {conditions.threads}; "
         f"size: {format_size(conditions.size_bytes)}.",
         "Ratio is the fastest peer's time over Spillway's. Only `Spillway -o` syncs its output.",
+        "Limit is the time just to read the input and write as much output, or to inflate it.",
         "",
         *_table([header, *map(_row, heats)]),
     ]
-    if notes := [*_yardstick_notes(heats), *_notes(heats)]:
+    if notes := _notes(heats):
         lines += ["", *notes]
     return "\n".join(lines)
 
@@ -42,7 +43,7 @@ def to_json(conditions: Conditions, heats: Sequence[Heat]) -> str:
             "input_bytes": heat.input_bytes,
             "ratio": heat.ratio,
             "target_ratio": heat.workload.target_ratio,
-            "contenders": {result.title: _result_json(result) for result in heat.all_results},
+            "contenders": {result.title: _result_json(result) for result in heat.results},
         }
         for heat in heats
     }
@@ -72,7 +73,7 @@ def _row(heat: Heat) -> list[str]:
 def _seconds_cell(result: Result) -> str:
     if result.seconds is None:
         return result.status
-    return f"{result.seconds:.3f}" if result.seconds < 1 else f"{result.seconds:.2f}"
+    return f"{result.seconds:#.3g}"
 
 
 def _table(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -85,19 +86,11 @@ def _table(rows: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def _yardstick_notes(heats: Sequence[Heat]) -> list[str]:
-    return [
-        f"- {heat.workload.name} is rated against {result.title}: {_seconds_cell(result)}"
-        for heat in heats
-        if (result := heat.yardstick)
-    ]
-
-
 def _notes(heats: Sequence[Heat]) -> list[str]:
     """Gives the reason for each cell that has no time, once for all the workloads that share it."""
     workloads: dict[tuple[str, str], list[str]] = {}
     for heat in heats:
-        for result in heat.all_results:
+        for result in heat.results:
             if result.reason:
                 workloads.setdefault((result.title, result.reason), []).append(heat.workload.name)
     return [

@@ -120,7 +120,6 @@ class Workload:
     task: Task
     inputs: Sequence[Input]
     target_ratio: float | None = 2  # Over the fastest peer. None where only agreement is checked.
-    against_inflating: bool = False  # Rates it against decompression alone, not against the peers.
     delivery: Delivery = Delivery.WARM
 
 
@@ -149,7 +148,7 @@ WORKLOADS = (
     Workload("agg-json", Query.JSON_BY_PATH, [Generated("json-log")]),
     Workload("agg-json-mixed", Query.EVENTS_BY_PATH, [Generated("json-events")]),
     Workload("agg-logfmt", Query.LOGFMT_BY_PATH, [Generated("logfmt-log")]),
-    Workload("agg-gzip", Query.BY_STATUS, [Gzipped(_LOG)], 1 / 1.15, against_inflating=True),
+    Workload("agg-gzip", Query.BY_STATUS, [Gzipped(_LOG)], target_ratio=1.5),
     Workload("agg-200-gzips", Query.BY_STATUS, [Gzipped(_LOG, file_count=200)]),
     Workload("agg-quoted-csv", Query.CSV_BY_PRODUCT, [Generated("reviews")]),
     Workload("agg-nginx", Query.NGINX_BY_HOST, [Generated("nginx-log")]),

@@ -27,7 +27,6 @@ from racing.table import print_head, print_row
 from racing.workloads import SumPairs
 from scaling.projection import project
 
-_ON_FILES = [name for name, one in ALL_WORKLOADS.items() if not isinstance(one.task, SumPairs)]
 _USUAL = ("wordcount-zipf", "sort-random", "agg-status", "agg-client", "agg-tsv", "agg-json")
 _PROJECTED_CORES = (16, 64, 128)
 
@@ -38,7 +37,9 @@ def main() -> int:
     program = options.spillway or build_spillway()
     generator = program.with_name("spillway-generate")
     store = InputStore(options.work_dir / "inputs", generator, options.size)
-    if options.project:
+    if options.grow:
+        print_head("Workload", "A tenth", "Seconds", "Growth")
+    elif options.project:
         bounds = (f"Bound at {cores}" for cores in _PROJECTED_CORES)
         print_head("Workload", "One thread", "Serial", "Longest task", "Streams", *bounds)
     else:
@@ -49,7 +50,11 @@ def main() -> int:
         with TemporaryDirectory(prefix="scale-", dir=options.work_dir) as folder:
             output = Path(folder) / "output"
             job = Job(workload.task, files, output, output.parent, 1, workload.delivery)
-            if options.project:
+            if options.grow:
+                smaller = replace(store, size_bytes=store.size_bytes // 10)
+                tenth = replace(job, files=[source.prepare(smaller) for source in workload.inputs])
+                _print_growth(name, Spillway(program), tenth, job, options.repeats)
+            elif options.project:
                 _print_projection(name, Spillway(program), job, options.repeats)
             else:
                 _print_curve(name, Spillway(program), job, options.threads, options.repeats)
@@ -85,7 +90,18 @@ def _print_curve(
         print_row(name, threads, f"{seconds:.3f}", speed_up, f"{cpu_seconds:.2f}", peak_mib)
 
 
+def _print_growth(name: str, spillway: Spillway, tenth: Job, job: Job, repeats: int) -> None:
+    threads = len(usable_cpus())
+    rounds = [
+        [_run(spillway, one, threads).seconds for one in (tenth, job)] for _ in range(repeats)
+    ]
+    small, large = (statistics.median(seconds) for seconds in zip(*rounds, strict=True))
+    print_row(name, f"{small:#.3g}", f"{large:#.3g}", f"{large / small:.1f}x")
+
+
 def _print_projection(name: str, spillway: Spillway, job: Job, repeats: int) -> None:
+    if isinstance(job.task, SumPairs):
+        raise RaceError(f"{name} runs in memory, and writes no trace")
     alone = statistics.median(_run(spillway, job, 1).seconds for _ in range(repeats))
     trace = job.temp_dir / "trace.json"
     bounds = []
@@ -106,7 +122,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Times the race's workloads with more and more threads, and prints a Markdown "
         "table. On a large server, give it a --size of 1G for every four cores."
     )
-    add_subset(parser, "--workloads", _ON_FILES, _USUAL)
+    add_subset(parser, "--workloads", ALL_WORKLOADS, _USUAL)
     parser.add_argument(
         "--threads",
         type=lambda text: [parse_count(count) for count in text.split(",")],
@@ -118,6 +134,11 @@ def _parser() -> argparse.ArgumentParser:
         "--project",
         action="store_true",
         help="instead, work out from traces the most speed-up that 16, 64 and 128 cores can give",
+    )
+    parser.add_argument(
+        "--grow",
+        action="store_true",
+        help="instead, compare with a tenth of the input, on all CPUs",
     )
     add_size(parser)
     add_program(parser)
