@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <functional>
 #include <map>
@@ -24,6 +24,7 @@
 #include "durable_file.h"
 #include "file.h"
 #include "hidden_path.h"
+#include "resource_limit.h"
 #include "system_calls.h"
 
 namespace spillway {
@@ -36,11 +37,9 @@ using detail::System;
 using detail::ThrowSystemError;
 
 // A part that has no name yet must stay open. Descriptors are given out from the lowest, so holding
-// only those below this leaves half of them free, and enough of the kind that select() takes.
-int FirstDescriptorNotToHold() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  return static_cast<int>(std::min<rlim_t>(limit.rlim_cur, FD_SETSIZE) / 2);
+// only those below this leaves most of them free, and enough of the kind that select() takes.
+std::int64_t FirstDescriptorNotToHold() {
+  return std::min<std::int64_t>(detail::ResourceLimit(RLIMIT_NOFILE) / 4, FD_SETSIZE / 2);
 }
 
 // Gathers the parts in a hidden directory, and renames that. If it can, it keeps them unnamed and

@@ -1,7 +1,6 @@
 #include "mapping.h"
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -12,6 +11,7 @@
 #include <utility>
 
 #include "pages.h"
+#include "resource_limit.h"
 #include "system_calls.h"
 
 namespace spillway::detail {
@@ -81,9 +81,7 @@ GuardedRange* Guard(char* begin, std::size_t bytes) {
 
 std::unique_ptr<Mapping> Mapping::TryMap(const File& file, std::size_t bytes) {
   // A mapping would take the address space that the budget counts on.
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    return nullptr;
-  }
+  if (ResourceLimit(RLIMIT_AS) != kNoLimit) return nullptr;
   void* const data = System().Map(bytes, PROT_READ, MAP_SHARED, file.descriptor());
   if (data == MAP_FAILED) return nullptr;
   return std::make_unique<Mapping>(static_cast<char*>(data), bytes);

@@ -1,19 +1,19 @@
 #include "machine.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <tbb/info.h>
+
+#include "resource_limit.h"
 
 namespace spillway::detail {
 namespace {
@@ -59,8 +59,6 @@ int FindUsableCores() {
   return static_cast<int>(std::max<std::int64_t>(cores, 1));
 }
 
-constexpr std::int64_t kNoLimit = std::numeric_limits<std::int64_t>::max();
-
 std::int64_t RoomInCgroup(const fs::path& directory) {
   std::int64_t limit = kNoLimit;
   // Past memory.high a process is not killed, but slowed to a crawl.
@@ -79,11 +77,11 @@ std::int64_t RoomInCgroup(const fs::path& directory) {
 
 // `label` is that of the resource's use in /proc/self/status.
 std::int64_t RoomUnderLimit(int resource, std::string_view label) {
-  rlimit limit{};
-  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur > kNoLimit / 2) return kNoLimit;
+  const std::int64_t limit = ResourceLimit(resource);
+  if (limit == kNoLimit) return kNoLimit;
   const std::int64_t used = ReadNumber("/proc/self/status", label).value_or(0) * 1024;
   // These limits also count what is never touched: stacks, and whatever allocators reserve.
-  return (static_cast<std::int64_t>(limit.rlim_cur) - used) / 3 * 2;
+  return (limit - used) / 3 * 2;
 }
 
 std::int64_t RoomUnderLimits() {
@@ -113,7 +111,12 @@ int UsableCores() {
 int AffordableThreads(int wanted) {
   // A stack takes 4 MiB, and jemalloc crashes if a new thread finds no room for its arena.
   constexpr std::int64_t kBytesPerThread = 24 << 20;
-  return static_cast<int>(std::clamp<std::int64_t>(RoomUnderLimits() / kBytesPerThread, 1, wanted));
+  // Each thread may have an input or a part open. Finished parts take up to a quarter of the
+  // descriptors, and spill files and the like take this many.
+  constexpr std::int64_t kOtherDescriptors = 32;
+  const std::int64_t most = std::min(RoomUnderLimits() / kBytesPerThread,
+                                     ResourceLimit(RLIMIT_NOFILE) / 4 * 3 - kOtherDescriptors);
+  return static_cast<int>(std::clamp<std::int64_t>(most, 1, wanted));
 }
 
 std::uint64_t AvailableMemoryBytes() {

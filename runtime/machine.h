@@ -8,7 +8,7 @@ namespace spillway::detail {
 // Honours CPU affinity and cgroup quotas.
 int UsableCores();
 
-// Fewer than `wanted` only under `ulimit -v` or `ulimit -d`.
+// Fewer than `wanted` only under a tight `ulimit -v`, `-d` or `-n`.
 int AffordableThreads(int wanted);
 
 // Honours cgroup limits, `ulimit -v` and `ulimit -d`.
