@@ -98,6 +98,7 @@ class EveryStep : public Interruption, public ::testing::WithParamInterface<Name
     Output(R"(seq 2000 | awk '{ print $1 * 7919 % 10007 }' > numbers
               (echo key,n; awk '{ print $1 % 50 "," ($1 % 100 ? $1 : "x") }' numbers) > rows.csv
               (echo key,name; seq 0 49 | sed 's/.*/&,name&/') > names.csv
+              printf '{"n":%s,"pad":"%0*d"}\n' 1 1 0 2 20000 0 3 90000 0 > wide.jsonl
               gzip -k rows.csv)");
   }
 
@@ -170,6 +171,7 @@ INSTANTIATE_TEST_SUITE_P(
         NamedCommand{"Agg",
                      "agg rows.csv.gz --lookup names.csv:key --by name --sum n --distinct n"
                      " --rejects o/rejects --max-rejects 99 -o o/out"},
+        NamedCommand{"Filter", "filter wide.jsonl --select n --max-rejects 9 -o o/out"},
         NamedCommand{"Join", "join --on key rows.csv names.csv --output-dir o/new"}),
     ::testing::PrintToStringParamName());
 

@@ -19,6 +19,12 @@ using spillway::jobs::BundledJob;
 
 constexpr int kWrongUsage = 2;
 
+int Print(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) != EOF && std::fflush(stdout) == 0) return 0;
+  std::perror("spillway: writing standard output");
+  return 1;
+}
+
 std::string Usage(std::string_view program, std::span<const BundledJob> commands) {
   std::string usage = fmt::format("Usage: {} COMMAND [OPTIONS] [INPUT...]\n\nCommands:\n", program);
   for (const BundledJob& command : commands)
@@ -41,8 +47,7 @@ int Dispatch(std::string_view program, std::span<const BundledJob> commands, int
     return Dispatch(program, commands, argc, arguments.data());
   }
   if (name == "help" || name == "--help" || name == "-h") {
-    std::fputs(Usage(program, commands).c_str(), stdout);
-    return 0;
+    return Print(Usage(program, commands));
   }
   const auto command = std::ranges::find(commands, name, &BundledJob::name);
   if (command != commands.end()) return command->main(argc - 1, argv + 1);
@@ -79,8 +84,7 @@ int TuneMain(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == "--version") {
-    std::puts("spillway " SPILLWAY_VERSION);
-    return 0;
+    return Print("spillway " SPILLWAY_VERSION "\n");
   }
   std::vector<BundledJob> commands(kJobs.begin(), kJobs.end());
   commands.push_back({"tune", "Measure a job under other settings, and recommend flags", TuneMain});

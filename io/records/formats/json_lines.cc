@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <new>
 #include <optional>
 #include <string>
 
@@ -61,6 +62,7 @@ class JsonParser final : public NamedFieldParser {
       parsed_ = ascii_.data();
       error = parser_.iterate(parsed_, line.size(), padded_bytes).get(document);
     }
+    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     return error == simdjson::SUCCESS;
   }
 
