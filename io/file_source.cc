@@ -39,13 +39,9 @@ class FileSource final : public SplitSource {
  public:
   FileSource(const Files& files, FramingPtr framing)
       : context_{files, std::move(framing)}, files_(ListFiles(files)), decoders_(files_.size()) {
-    std::vector<std::size_t> largest(files_.size());
-    std::iota(largest.begin(), largest.end(), 0);
-    const auto middle =
-        largest.begin() + static_cast<std::ptrdiff_t>(std::min(kProbedFiles, largest.size()));
-    std::ranges::nth_element(largest, middle, std::greater(),
-                             [&](std::size_t file) { return files_[file].bytes; });
-    std::for_each(largest.begin(), middle, [&](std::size_t file) { Probe(file); });
+    ProbeGreatest(&ListedFile::bytes);
+    // A live log may be rotated before its turn, and its successor may have the same inode.
+    ProbeGreatest(&ListedFile::modified_seconds);
   }
 
   InputSize size() const override {
@@ -108,11 +104,23 @@ class FileSource final : public SplitSource {
     std::uint64_t bytes = 0;
   };
 
+  template <class Measure>
+  void ProbeGreatest(Measure ListedFile::* measure) {
+    std::vector<std::size_t> order(files_.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto middle =
+        order.begin() + static_cast<std::ptrdiff_t>(std::min(kProbedFiles, order.size()));
+    std::ranges::nth_element(order, middle, std::greater(),
+                             [&](std::size_t file) { return files_[file].*measure; });
+    std::for_each(order.begin(), middle, [&](std::size_t file) { Probe(file); });
+  }
+
   void Probe(std::size_t file) {
     ProbedDecoder& decoder = decoders_[file];
     if (files_[file].is_stream || std::exchange(decoder.was_probed, true)) return;
     try {
       const InputFile input(files_[file], ReadMethod::kPread);
+      files_[file].fingerprint = Fingerprint(input.first_bytes());
       decoder.is_needed = IsCompressed(files_[file], input.first_bytes(), *context_.framing);
       if (decoder.is_needed)
         decoder.bytes = DecompressingStream::DecoderBytesFor(input.first_bytes());

@@ -32,12 +32,18 @@ File OpenListed(const ListedFile& listed) {
   return File::Open(listed.path, listed.is_stream ? O_RDONLY | O_NONBLOCK : O_RDONLY);
 }
 
+std::uint64_t Fingerprint(std::string_view first_bytes) {
+  return std::hash<std::string_view>()(first_bytes);
+}
+
 ChangeDetector::ChangeDetector(const File& file, const ListedFile& listed) : bytes_(listed.bytes) {
   const struct stat status = file.Status();
   if (status.st_dev != listed.device || status.st_ino != listed.inode) {
     throw DamagedFile(file.name() + " was replaced while the job ran");
   }
   first_bytes_ = FirstBytes(file, bytes_);
+  if (listed.fingerprint != 0 && listed.fingerprint != Fingerprint(first_bytes_))
+    ThrowChanged(file);
 }
 
 void ChangeDetector::Check(const File& file) const {

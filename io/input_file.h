@@ -19,6 +19,9 @@ namespace spillway::detail {
 // Opens a listed file, or standard input.
 File OpenListed(const ListedFile& listed);
 
+// For ListedFile::fingerprint.
+std::uint64_t Fingerprint(std::string_view first_bytes);
+
 // Notices when a regular file is cut short or rewritten, even if it has since grown back.
 class ChangeDetector {
  public:

@@ -21,6 +21,7 @@ struct ListedFile {
   std::int64_t modified_seconds = 0;
   dev_t device = 0;
   ino_t inode = 0;
+  std::uint64_t fingerprint = 0;  // Of its first bytes; zero unless it was opened then.
 
   std::string name() const { return path == "-" ? "standard input" : path; }
 };

@@ -75,7 +75,9 @@ TEST_F(Process, TheSmallestBudgetTakesARecordOf8MegabytesAndNamesALargerOne) {
 TEST_F(Process, AFullDiskIsNamed) {
   ExpectFailure("spillway sort numbers >/dev/full", 1, "standard output: No space left");
   ExpectFailure("spillway sort text -o /dev/full", 1, "/dev/full: No space left");
-  ExpectFailure("spillway sort --help >/dev/full", 1, "standard output: No space left");
+  for (const std::string arguments : {"sort --help", "--help", "--version"}) {
+    ExpectFailure("spillway " + arguments + " >/dev/full", 1, "standard output: No space left");
+  }
   // A limit on file sizes fails a write as a full disk does, and takes no privileges.
   ExpectFailureThatKeepsOutput("ulimit -f 8; spillway sort numbers", "File too large");
   ExpectFailureThatKeepsOutput("ulimit -f 8; spillway sort numbers --spill always --temp-dir .",
@@ -163,6 +165,8 @@ TEST_F(Process, AnInputThatChangesIsReadAsItWasOrIsAnError) {
              {"truncate -s -1 first", "first shrank"},
              {"seq 2 700000 > first", "first shrank or was rewritten"},
              {"truncate -s -1 second", "second shrank"},
+             {"seq 100 200 > second", "second shrank or was rewritten"},
+             {"rm second; seq 100 200 > second", "second"},
              {"seq 99 > new; mv new second", "second was replaced"}}) {
       Output(write);
       ExpectFailure(while_changing(change, method), 1, cause);
