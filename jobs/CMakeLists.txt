@@ -48,4 +48,3 @@ add_library(spillway_jobs STATIC
 spillway_configure(spillway_jobs)
 target_include_directories(spillway_jobs PUBLIC .)
 target_link_libraries(spillway_jobs PUBLIC spillway::spillway spillway::records PRIVATE fmt::fmt)
-target_include_directories(spillway_jobs SYSTEM PRIVATE ${spillway_headers_INCLUDE_DIRS})

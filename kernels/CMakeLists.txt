@@ -2,6 +2,7 @@ spillway_add_layer(spillway_kernels
   combine_table.cc
   dense_table.cc
   encoding.cc
+  keyed_hash.cc
   long_key_table.cc
   radix_sort.cc
   scan.cc

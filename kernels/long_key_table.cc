@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include <spillway/keyed_hash.h>
+
 #include "hash.h"
 
 namespace spillway::detail {
@@ -48,7 +50,7 @@ class Pieces {
 
 std::uint64_t HashOf(std::string_view key, std::uint64_t seed) {
   return key.size() <= Pieces::kMaxBytes ? Hash(Pieces(key).bytes(), seed) + key.size()
-                                         : Hash(key, seed);
+                                         : KeyedHash()(key);
 }
 
 bool HasKey(const char* record, std::string_view key, std::size_t header_bytes) {

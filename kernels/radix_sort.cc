@@ -23,6 +23,7 @@ constexpr std::size_t kPrefetchDistance = 16;
 constexpr std::size_t kPrefetchedTies = 8;
 
 constexpr std::size_t kPrefixBytes = sizeof(SortEntry::prefix);
+constexpr std::size_t kFirstReachBytes = 256;
 
 struct ByPrefix {
   std::uint64_t operator()(const SortEntry& entry) const { return entry.prefix; }
@@ -256,12 +257,16 @@ class KeySorter {
     return varying_bits != 0;
   }
 
+  // Looks ahead by doubling. Otherwise many long equal keys would be compared to their ends once
+  // for each short key that comes after them.
   std::size_t SharedBytes(std::span<const SortEntry> entries, std::size_t known) const {
-    std::string_view shared = entries[0].Key(records_);
-    for (const SortEntry& entry : entries.subspan(1)) {
-      shared = shared.substr(0, CommonPrefix(shared, entry.Key(records_), known));
+    for (std::size_t reach = kFirstReachBytes;; known += reach, reach *= 2) {
+      std::string_view shared = entries[0].Key(records_).substr(0, known + reach);
+      for (const SortEntry& entry : entries.subspan(1)) {
+        shared = shared.substr(0, CommonPrefix(shared, entry.Key(records_), known));
+      }
+      if (shared.size() < known + reach) return shared.size();
     }
-    return shared.size();
   }
 
   SortEntry* scratch_;

@@ -18,7 +18,7 @@ void MapProduct(std::string_view line, Emitter<std::string_view, std::string_vie
 Stats JoinInMapper(const Command& command, const Files& product_files) {
   const auto products = Collect(Map<std::string_view, std::string_view>(MapProduct).MapOnly(),
                                 Read(product_files), command.options);
-  std::unordered_map<std::string_view, std::string_view> names;
+  std::unordered_map<std::string_view, std::string_view, KeyedHash> names;
   for (const auto& [id, name] : products) {
     if (!names.emplace(id, name).second) {
       throw Error(ErrorCode::kBadInput,

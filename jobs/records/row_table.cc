@@ -8,13 +8,11 @@
 #include <cstdlib>
 #include <iterator>
 #include <new>
-#include <random>
 #include <ranges>
 
-#define XXH_INLINE_ALL
 #include <spillway/error.h>
+#include <spillway/keyed_hash.h>
 #include <spillway/run.h>
-#include <xxhash.h>
 
 namespace spillway::jobs {
 namespace {
@@ -106,8 +104,6 @@ class RowTable::Filler {
   ByteBuffer text_;
 };
 
-RowTable::RowTable() : seed_(std::random_device()()) {}
-
 RowTable::Memory RowTable::Allocate(std::size_t bytes) {
   if ((bytes_ += bytes) > max_bytes_) throw TooLarge();
   void* memory = nullptr;
@@ -168,10 +164,6 @@ bool RowTable::Load(const Source& source, Options options, std::uint64_t max_byt
   return true;
 }
 
-std::uint64_t RowTable::Hash(std::string_view key) const {
-  return XXH3_64bits_withSeed(key.data(), key.size(), seed_);
-}
-
 std::atomic_ref<std::uint64_t> RowTable::Slot(std::uint64_t index) const {
   return std::atomic_ref(reinterpret_cast<std::uint64_t*>(slots_.get())[index & slot_mask_]);
 }
@@ -183,7 +175,7 @@ void RowTable::Index(const Chunk& chunk) {
     std::size_t count = 0;
     for (; at < chunk.used && count < hashed.size(); ++count) {
       auto* const entry = reinterpret_cast<Entry*>(chunk.memory.get() + at);
-      hashed[count] = {entry, Hash(entry->key())};
+      hashed[count] = {entry, KeyedHash()(entry->key())};
       __builtin_prefetch(slots_.get() + (hashed[count].second & slot_mask_) * sizeof(std::uint64_t),
                          1);
       at += EntryBytes(std::size_t{entry->key_bytes} + entry->cell_bytes);
@@ -225,7 +217,7 @@ void RowTable::Find(std::span<const std::string_view> keys, std::span<const Entr
   const auto* const slots = reinterpret_cast<const std::uint64_t*>(slots_.get());
   PerRow<std::uint64_t> hashes, places;
   for (std::size_t row = 0; row < keys.size(); ++row) {
-    hashes[row] = Hash(keys[row]);
+    hashes[row] = KeyedHash()(keys[row]);
     __builtin_prefetch(slots + (hashes[row] & slot_mask_), 0, kIntoSecondCache);
   }
   const auto next_candidate = [&](std::uint64_t place, std::uint64_t hash) {

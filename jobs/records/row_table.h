@@ -43,8 +43,6 @@ class RowTable {
     const RowTable* among = nullptr;
   };
 
-  RowTable();
-
   // Rows with a null in their key are left out. Returns false, before the reader has reported on
   // its input, if the table would take more than `max_bytes`. Call it once.
   bool Load(const Source& source, Options options, std::uint64_t max_bytes);
@@ -75,10 +73,8 @@ class RowTable {
   Memory Allocate(std::size_t bytes);
   void Index(const Chunk& chunk);
   void Insert(Entry* entry, std::uint64_t hash);
-  std::uint64_t Hash(std::string_view key) const;
   std::atomic_ref<std::uint64_t> Slot(std::uint64_t index) const;
 
-  std::uint64_t seed_;
   std::uint64_t max_bytes_ = 0;
   std::atomic<std::uint64_t> bytes_ = 0;
   std::atomic<bool> has_duplicates_ = false;

@@ -113,6 +113,26 @@ TEST_F(CombineTableNumbers, TheFinderGivesAKeysOwnTotalOrNothing) {
   table.ExpectDrainMatchesMap();
 }
 
+// The seed does not change which bits vary. At half load, random keys are half a slot from home.
+TEST(HashNumber, SpreadsKeysThatDifferInAnyStretchOfBits) {
+  constexpr int kBits = 17;
+  test::Random random;
+  for (int shift = 0; shift + kBits <= 64; ++shift) {
+    const std::uint64_t seed = random();
+    std::vector<std::uint32_t> keys_at_home(2 << kBits);
+    for (std::uint64_t number = 0; number < 1 << kBits; ++number) {
+      ++keys_at_home[HashNumber(number << shift ^ seed) % keys_at_home.size()];
+    }
+    std::uint64_t passing = 0;
+    std::uint64_t steps = 0;
+    for (const std::uint32_t keys : keys_at_home) {
+      passing = std::max<std::uint64_t>(passing + keys, 1) - 1;
+      steps += passing;
+    }
+    EXPECT_LT(steps, 1 << kBits) << "shifted by " << shift;
+  }
+}
+
 TEST_F(CombineTableNumbers, SamplesOnlyKeysThatItHolds) {
   NumberTable table(8, random_());
   EXPECT_THAT(table->SampleKeys(10), testing::IsEmpty());

@@ -88,6 +88,14 @@ TEST(RadixSort, SortsKeysThatPartAtEveryDepth) {
   }));
 }
 
+TEST(RadixSort, FindsWhereLongSharedStretchesEnd) {
+  for (const std::size_t shared : {263, 264, 265, 775, 776, 777, 5000}) {
+    const std::string trunk(shared, 'k');
+    ExpectStableSort({trunk + "b", trunk + "a", trunk + "b", trunk + "a"});
+    ExpectStableSort({trunk + "b", trunk, trunk + "a", trunk});
+  }
+}
+
 TEST(RadixSort, SortsKeysLongerThanAnEntryCanCount) {
   test::Random random;
   for (const std::size_t limit : {std::size_t{SortEntry::kLongKey}, std::size_t{0xFFFF}}) {

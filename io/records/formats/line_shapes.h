@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <spillway/keyed_hash.h>
+
 #include "batch.h"
 #include "field_scan.h"
 
@@ -92,7 +94,7 @@ class LineShapes {
 
   std::vector<Stop> stops_ = std::vector<Stop>(1);
   std::vector<Step> steps_;
-  std::unordered_map<std::string, std::uint32_t> stops_by_context_;
+  std::unordered_map<std::string, std::uint32_t, KeyedHash> stops_by_context_;
   std::size_t held_bytes_ = 0;
   bool has_ordered_names_ = true;
 

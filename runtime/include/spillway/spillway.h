@@ -12,6 +12,7 @@
 #include <spillway/inputs.h>
 #include <spillway/job.h>
 #include <spillway/key_fields.h>
+#include <spillway/keyed_hash.h>
 #include <spillway/main.h>
 #include <spillway/outputs.h>
 #include <spillway/run.h>

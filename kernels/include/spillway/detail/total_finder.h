@@ -23,10 +23,14 @@ inline char* StoreNumberKey(char* to, std::uint64_t number, std::size_t key_byte
 // The space that a table gives to a value.
 constexpr std::size_t TotalBytes(std::size_t value_bytes) { return (value_bytes + 7) / 8 * 8; }
 
-// One folded multiplication. It is in the mapper's loop, where xxHash would double the work.
+// Two folded multiplications, as this is in the mapper's loop, where xxHash would double the work.
+// After only one, keys that differ in some stretches of bits crowd together whatever the seed.
 inline std::uint64_t HashNumber(std::uint64_t seeded) {
-  const auto product = __uint128_t{seeded} * 0x9E3779B97F4A7C15;
-  return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  const auto fold = [](std::uint64_t number) {
+    const auto product = __uint128_t{number} * 0x9E3779B97F4A7C15;
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  };
+  return fold(fold(seeded));
 }
 
 // A view of the combine tables, through which an emit finds the running total of a known key.
