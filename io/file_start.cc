@@ -5,10 +5,14 @@
 #include <string_view>
 #include <utility>
 
+#include <spillway/error.h>
+
 #include "split.h"
 
 namespace spillway::detail {
 namespace {
+
+constexpr std::uint64_t kMaxDeviceNuls = 8 << 20;
 
 void Extend(FileContent& content, FileStart& start, std::size_t bytes) {
   start.is_whole = !Fill(content, start.bytes, bytes);
@@ -41,6 +45,10 @@ FileStart ReadStart(FileContent& content, std::size_t bytes) {
     start.bytes.erase(0, nuls);
     start.offset += nuls;
     if (nuls == 0 || start.is_whole) return start;
+    // A file's or a pipe's NULs may be what log rotation left, which has no bound.
+    if (listed.is_device && start.offset > kMaxDeviceNuls) {
+      throw Error(ErrorCode::kLimit, start.name + " gives nothing but NULs");
+    }
     wanted = std::max(wanted, Framing::kStartBytes);
   }
 }

@@ -145,6 +145,7 @@ class Lister {
         {.path = path,
          .is_stream = is_stream,
          .is_pipe = !S_ISREG(status.st_mode),
+         .is_device = S_ISCHR(status.st_mode),
          .bytes = is_stream ? 0 : static_cast<std::uint64_t>(status.st_size),
          .number = listed_.size(),
          .modified_seconds = S_ISREG(status.st_mode) ? status.st_mtime : std::time(nullptr),

@@ -16,6 +16,7 @@ struct ListedFile {
   std::string path;        // "-" is standard input.
   bool is_stream = false;  // It must be read front to back, to whatever end it has.
   bool is_pipe = false;    // A stream that cannot be read a second time.
+  bool is_device = false;  // Such as a terminal, or /dev/zero.
   std::uint64_t bytes = 0;
   std::size_t number = 0;  // Its place in the list.
   std::int64_t modified_seconds = 0;

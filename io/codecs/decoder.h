@@ -43,7 +43,8 @@ auto Advance(Stream& stream, std::string_view& in, std::span<char>& out, Call ca
   stream.next_out = reinterpret_cast<decltype(stream.next_out)>(out.data());
   stream.avail_out = static_cast<decltype(stream.avail_out)>(out.size());
   const auto result = call();
-  in.remove_prefix(in.size() - stream.avail_in);
+  // On corrupt data ISA-L may count more input as taken than there was.
+  in.remove_prefix(in.size() - (stream.avail_in <= in.size() ? stream.avail_in : 0));
   out = out.last(stream.avail_out);
   return result;
 }

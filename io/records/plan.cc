@@ -17,6 +17,7 @@ namespace spillway::records {
 namespace {
 
 constexpr std::size_t kMaxConditionsAndLets = 1000;
+constexpr std::ptrdiff_t kMaxBucketDepth = 100;
 
 // "time/1h" as its two parts; without a width, the second is empty.
 std::pair<std::string_view, std::string_view> SplitBucket(std::string_view name) {
@@ -344,6 +345,9 @@ TimeField Plan::Time(std::string_view name) { return Time(name, lets_.size()); }
 
 TimeField Plan::Time(std::string_view name, std::size_t lets) {
   if (const auto [field, width] = SplitBucket(name); !width.empty() && !Has(name)) {
+    if (std::ranges::count(name, '/') > kMaxBucketDepth) {
+      ThrowUsage("{} has more than {} buckets of buckets", Excerpt(name), kMaxBucketDepth);
+    }
     const TimeField from = Time(field, lets);
     return Column<TimeField>(&ColumnCounts::times, fmt::format("{} of {}", width, from.column),
                              [&](TimeField to) { return BucketTimes(from, to, {zone_, width}); });

@@ -74,7 +74,13 @@ bool StartsRecord(Regex& record_start, std::string_view line) {
   line = line.substr(0, kLineStartBytes);
   while (line.ends_with('\r')) line.remove_suffix(1);
   TakeWhile(line, [](char byte) { return byte == '\0'; });
-  return record_start.Search(line) == Regex::Outcome::kMatch;
+  const Regex::Outcome outcome = record_start.Search(line);
+  // To guess would put the records on both sides in doubt.
+  if (outcome == Regex::Outcome::kTooCostly) {
+    throw Error(ErrorCode::kLimit,
+                fmt::format("--record-start backtracks too much on the line {}", Excerpt(line)));
+  }
+  return outcome == Regex::Outcome::kMatch;
 }
 
 RecordFile::RecordFile(const FileStart& start, std::string_view records, FileLayout file_layout,

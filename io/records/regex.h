@@ -27,6 +27,8 @@ class Regex {
   // With their numbers, in the order in which they open.
   std::vector<std::pair<std::size_t, std::string>> NamedGroups() const;
 
+  // One text may be too costly. Throws Error(kLimit) if all that this copy has seen are, on
+  // average.
   Outcome Search(std::string_view text);
   // Of the last match. Empty if the group took no part.
   std::string_view Group(std::size_t number) const;
@@ -34,6 +36,8 @@ class Regex {
  private:
   struct Code;
   struct Matcher;
+
+  int MatchCounting(std::string_view text);
 
   std::shared_ptr<const Code> code_;
   std::unique_ptr<Matcher> matcher_;  // Made on first use.

@@ -35,6 +35,7 @@ Chunk RowCutter::Cut(std::string_view text, std::size_t begin, Dialect dialect) 
 Chunk RowCutter::ScanRows(std::string_view text, Dialect dialect) {
   detail::RowScan scan;
   while (scan.rows == 0 && scan.scanned < text.size()) {
+    scan.marks = std::min(scan.marks, kMaxFields);
     Grow(marks_, scan.marks);
     Grow(row_ends_, scan.rows);
     detail::CutRows(text, std::min(scan.scanned + kChunkBytes, text.size()), dialect, scan,
@@ -83,7 +84,7 @@ Chunk RowCutter::JoinLines(std::string_view text, Dialect dialect) {
     rest = after;
     while (line.ends_with('\r')) line.remove_suffix(1);
     for (std::size_t at = 0; dialect.has_separator && at < line.size(); ++at) {
-      if (line[at] != dialect.separator) continue;
+      if (line[at] != dialect.separator || marks_.size() > 2 * kMaxFields) continue;
       marks_.push_back(static_cast<std::uint32_t>(copy_.size() - margin + at));
     }
     copy_.Append(line);

@@ -14,6 +14,9 @@
 
 namespace spillway::records {
 
+// A row with more lacks some of its marks, which would take several times its own memory.
+inline constexpr std::size_t kMaxFields = 1'000'000;
+
 // Some whole rows, few enough to stay in the L1 cache. The text is padded on both sides.
 struct Chunk {
   std::string_view text;

@@ -21,6 +21,13 @@ bool TrimRow(std::string_view& row) {
   return std::ranges::any_of(row, IsVisible);
 }
 
+void RejectWideRows(Batch& batch) {
+  for (const std::size_t row : batch.live()) {
+    if (batch.separators[row].size() <= kMaxFields) continue;
+    batch.Reject(row, fmt::format("more than {} fields", kMaxFields));
+  }
+}
+
 }  // namespace
 
 struct Scanner::BlockState {
@@ -96,7 +103,10 @@ std::size_t Scanner::FillBatch(const Chunk& chunk, std::size_t first_row, BlockS
       std::string_view row(text + start, text + end);
       if (!TrimRow(row)) {
         // The end of a hole is not a line.
-        if (text[start] != '\0' || marks[last_mark] < chunk.text.size()) ++state.counts.blank;
+        if (marks[last_mark] < chunk.text.size() ||
+            chunk.text.find_first_not_of('\0', start) != chunk.text.npos) {
+          ++state.counts.blank;
+        }
         continue;
       }
       start = static_cast<std::uint32_t>(row.data() - text);
@@ -117,6 +127,7 @@ void Scanner::RunBatch(const Chunk& chunk, BlockState& state) {
                       : "a quote opens here and never closes",
                   true);
   } else {
+    if (chunk.marks.size() > kMaxFields) RejectWideRows(batch_);
     parser_->Parse(batch_);
   }
   batch_.DropLeavers();

@@ -153,6 +153,10 @@ class Configuration {
       } else if (++expansions > kMaxExpansions) {
         throw Error(ErrorCode::kUsage, fmt::format("{} needs more than {} expansions of ${{...}}",
                                                    name, kMaxExpansions));
+      } else if ((expanded_bytes_ += replacement->size()) > kMaxFileBytes) {
+        throw Error(ErrorCode::kUsage,
+                    fmt::format("with {}, the expansions of ${{...}} come to more than {}", name,
+                                PrintableSize(kMaxFileBytes)));
       } else {
         value.replace(begin, end + 1 - begin, *replacement);
       }
@@ -163,6 +167,7 @@ class Configuration {
   std::map<std::string, std::string, std::less<>> values_;
   std::set<std::string> final_;
   std::vector<std::string> variables_;
+  std::size_t expanded_bytes_ = 0;
 };
 
 }  // namespace

@@ -132,6 +132,14 @@ TEST_F(Streams, SkippableFramesArePassedOver) {
   }
 }
 
+TEST_F(Streams, AGzipMemberThatRefersBackTooFarAtItsEndIsCorrupt) {
+  const std::string stored =
+      "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff\xcb\xcf\x4b\x55\xc8\xc9\xcc\x4b\xe5\x4a\xcc\x4b\x51"
+      "\x80\x71\x04\xff\x02\x01\x10\x00\x1d\x6b\x20\x76\x0a\x00\x3e\x37\xec\x58\x47\x01\x00\x00"s;
+  EXPECT_TRUE(Fails(ErrorCode::kBadInput, "is corrupt",
+                    [&] { ReadText(scratch_.Write("input", stored)); }));
+}
+
 TEST_F(Streams, ABadChecksumLosesNoRecordWhenGoingOn) {
   const std::string text = Lines(500'000);
   for (const auto& [command, from_end] : {std::pair("gzip", 6), {"zstd", 2}, {"lz4 -q -B4", 2}}) {

@@ -255,6 +255,27 @@ TEST_F(Formats, FieldsCountFromEitherEnd) {
   ExpectRows("a,1\nb,2\n", "agg --format csv --columns k,n --sum n", "3\n");
 }
 
+TEST_F(Formats, ARequestOrAnAddressMayShareItsQuotesWithOtherFields) {
+  ExpectRows(
+      "> \"GET /a HTTP/1.1 200\" \"::1:443\"\n",
+      R"(filter --format 'nginx:> "$request $status" "$remote_addr:$port"' --select path,status,ip,port)",
+      "/a|200|::1|443\n");
+}
+
+TEST_F(Formats, TsvReadsBackARowOfControlBytes) {
+  files_.Write("in", R"({"a":"\u0001 "})");
+  EXPECT_EQ(Output("spillway filter -O tsv in | spillway filter --format tsv -O jsonl"),
+            "{\"a\":\"\\u0001 \"}\n");
+}
+
+TEST_F(Formats, AnUnendedBlankLineAfterNulsCountsHoweverTheFileIsCut) {
+  files_.Write("in", "a\n" + std::string(50, '\0') + ' ');
+  for (const std::string way : {"in", "--split-size 9 < <(cat in)"}) {
+    EXPECT_THAT(Output("spillway agg --format fields -o out --stats - " + way),
+                ::testing::HasSubstr("\"Records.BLANK\": 1"));
+  }
+}
+
 TEST_F(Formats, ALineThatARegexDoesNotMatchIsFiltered) {
   ExpectRows("start\ntime: 0.5 ok\ntime: 2\n",
              "agg --format 'regex:time: (?<s>[0-9.]+)' --count --max s", "2|2\n");

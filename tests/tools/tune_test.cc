@@ -171,6 +171,11 @@ TEST_F(Tune, AProgramThatIsNotBuiltOnMainIsNeverStarted) {
   ExpectFailure("spillway tune -- touch new", 2, "not built on this version of spillway::Main");
 }
 
+TEST_F(Tune, AMalformedRequestIsRefused) {
+  files_.Write("request", "\1\xFF\xFF\xFF\x7F");
+  ExpectFailure("SPILLWAY_TRIAL_1=7 spillway wordcount request 7<request", 1, "is malformed");
+}
+
 TEST_F(Tune, AUsersProgramChangesNoFile) {
   EXPECT_EQ(Sweep("-j 1 --" + kOwnProgram + "-o out in")["same_output"], true);
   // It removes its input once Main has returned.

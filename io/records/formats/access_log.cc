@@ -29,33 +29,40 @@ bool GoesOn(const LogField& field, std::string_view text, std::size_t at, bool i
   }
   if (field.value == LogValue::kUpstreams || field.value == LogValue::kAddresses) {
     if (field.end.front() == ' ') return before.ends_with(',');
-    const std::string_view word = after.substr(0, after.find_first_not_of("0123456789abcdef.:"));
-    return field.end == ":" && word.find(':') != kNotFound;
-  }
-  if (field.value == LogValue::kRequest && field.end == " " && before != "-") {
-    return before.find(" HTTP/") == kNotFound && text.find(" HTTP/", at) != kNotFound;
+    if (field.end != ":") return false;
+    const std::size_t next = after.find_first_not_of("0123456789abcdef.");
+    return next != kNotFound && after[next] == ':';
   }
   return false;
 }
 
-// The length of the field at the front of `text`.
+}  // namespace
+
 std::size_t FieldBytes(const LogField& field, std::string_view text, bool is_last) {
   if (field.end.empty()) {
     const bool is_word = field.value == LogValue::kWord;
     return is_word ? std::ranges::find_if(text, IsBlank) - text.begin() : text.size();
   }
   std::size_t inner_ends = field.inner_ends;
-  for (std::size_t at = text.find(field.end); at != kNotFound; at = text.find(field.end, at + 1)) {
+  std::size_t from = 0;
+  // The spaces up to the one before its protocol are a request's own.
+  if (field.value == LogValue::kRequest && field.end == " " && !text.starts_with("- ")) {
+    if (const std::size_t space = text.find(" HTTP/"); space != kNotFound) from = space + 1;
+  }
+  for (std::size_t at = text.find(field.end, from); at != kNotFound;
+       at = text.find(field.end, at + 1)) {
     if (!GoesOn(field, text, at, is_last) && inner_ends-- == 0) return at;
   }
   // Servers cut long lines short.
   return is_last && field.is_quoted ? text.size() : kNotFound;
 }
 
+namespace {
+
 // Whether the first place that has the literal can be the wrong one without the kernel knowing.
 bool NeedsCare(const LogField& field) {
   return field.end.empty() || field.inner_ends != 0 ||
-         (!field.is_quoted &&
+         (!field.end.starts_with('"') &&
           (field.value == LogValue::kUpstreams || field.value == LogValue::kRequest ||
            (field.value == LogValue::kAddresses && field.end == ":")));
 }

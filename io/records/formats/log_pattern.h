@@ -34,6 +34,9 @@ struct LogPattern {
   std::string time_pattern;  // If the format spells out its own.
 };
 
+// The length of the field at the front of `text`, or npos if it has no end there.
+std::size_t FieldBytes(const LogField& field, std::string_view text, bool is_last);
+
 // Both take the directive, its quoted argument, or the bare format. They throw Error(kUsage).
 LogPattern ReadNginxFormat(std::string_view pasted);
 LogPattern ReadApacheFormat(std::string_view pasted);

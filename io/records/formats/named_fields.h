@@ -1,11 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
+
+#include <fmt/core.h>
+#include <spillway/keyed_hash.h>
 
 #include "line_shapes.h"
 #include "syntax.h"
@@ -20,6 +24,7 @@ class NamedFieldParser : public Parser {
       : wanted_(wanted.begin(), wanted.end()), has_seen_(wanted.size()) {
     for (std::size_t index = 0; index < wanted_.size(); ++index) {
       indexes_.emplace(wanted_[index].name, index);
+      longest_name_bytes_ = std::max(longest_name_bytes_, wanted_[index].name.size());
     }
     wants_names_ = indexes_.contains(kFieldNames);
     if (wants_names_) has_seen_[indexes_[kFieldNames]] = true;
@@ -42,6 +47,7 @@ class NamedFieldParser : public Parser {
 
   // The column of a field that the line has, or null if it is not wanted.
   std::string_view* See(std::string_view name, Batch& batch) {
+    if (name.size() > longest_name_bytes_) return nullptr;
     const auto found = indexes_.find(name);
     if (found == indexes_.end()) return nullptr;
     has_seen_[found->second] = true;
@@ -49,7 +55,14 @@ class NamedFieldParser : public Parser {
   }
 
   void AddName(std::string_view name) {
-    if (wants_names_) parts_.names.append(name).push_back('\0');
+    if (!wants_names_) return;
+    parts_.names.append(name).push_back('\0');
+    // Each path repeats those of the objects around it.
+    if (parts_.names.size() <= kFreeNameBytes + kNameBytesPerByte * line_bytes_) return;
+    throw Error(ErrorCode::kLimit,
+                fmt::format("the dotted paths of a JSON record take more than {} MiB and {} times "
+                            "its size",
+                            kFreeNameBytes >> 20, kNameBytesPerByte));
   }
 
   void AddLeaf(std::string_view text, LeafKind kind, std::string_view* column,
@@ -73,6 +86,8 @@ class NamedFieldParser : public Parser {
  private:
   static constexpr std::size_t kMaxContextBytes = 512;
   static constexpr std::size_t kMaxLearnedLeaves = 2048;
+  static constexpr std::size_t kFreeNameBytes = 16 << 20;
+  static constexpr std::size_t kNameBytesPerByte = 4;
 
   void ParseAndLearn(Batch& batch, std::size_t row) {
     for (const WantedField& field : wanted_) batch[field.column][row] = {};
@@ -80,6 +95,7 @@ class NamedFieldParser : public Parser {
     parts_.leaves.clear();
     parts_.edges.clear();
     is_learnable_ = true;
+    line_bytes_ = batch.line(row).size();
     if (!ParseLine(batch, row)) return;
     std::string_view* const names_column = See(kFieldNames, batch);
     if (names_column != nullptr) names_column[row] = batch.Store(parts_.names);
@@ -87,13 +103,15 @@ class NamedFieldParser : public Parser {
   }
 
   std::vector<WantedField> wanted_;
-  std::unordered_map<std::string_view, std::size_t> indexes_;
+  std::unordered_map<std::string_view, std::size_t, KeyedHash> indexes_;
+  std::size_t longest_name_bytes_ = 0;
   std::vector<bool> has_seen_;
   bool wants_names_ = false;
   LineShapes shapes_;
 
   // Of the line that is being parsed in full.
   LineParts parts_;
+  std::size_t line_bytes_ = 0;
   bool is_learnable_ = true;
 };
 

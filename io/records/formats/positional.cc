@@ -12,13 +12,17 @@
 namespace spillway::records {
 namespace {
 
+// From either end. No position reaches the words between, so they need not all be held.
+constexpr std::size_t kMaxPosition = 1 << 15;
+constexpr std::size_t kMaxHeldWords = 4 * kMaxPosition;
+
 class PositionalParser final : public Parser {
  public:
   PositionalParser(bool has_delimiter, std::vector<std::pair<int, TextField>> wanted)
       : has_delimiter_(has_delimiter), wanted_(std::move(wanted)) {
     for (const auto& [position, column] : wanted_) {
-      needed_words_ =
-          std::max(needed_words_, position < 0 ? SIZE_MAX : static_cast<std::size_t>(position));
+      needed_words_ = std::max(needed_words_,
+                               position < 0 ? kMaxHeldWords : static_cast<std::size_t>(position));
     }
   }
 
@@ -58,7 +62,9 @@ class PositionalParser final : public Parser {
       words_.clear();
       for (const std::string_view word : Words(batch.line(row))) {
         words_.push_back(word);
-        if (words_.size() == needed_words_) break;
+        if (words_.size() != needed_words_) continue;
+        if (needed_words_ != kMaxHeldWords) break;
+        words_.erase(words_.begin() + kMaxPosition, words_.end() - kMaxPosition);
       }
       most_fields_ = std::max(most_fields_, words_.size());
       for (const auto& [position, column] : wanted_) {

@@ -1,5 +1,6 @@
 // CSV and TSV. Each file has its own header, and may have its own separator.
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "cells.h"
@@ -132,6 +133,23 @@ class TableParser final : public Parser {
   std::vector<WantedField> wanted_;
 };
 
+// FindName for many names. Otherwise wanting every column of a wide table would take long.
+class NameIndex {
+ public:
+  explicit NameIndex(std::span<const std::string> names = {}) : names_(names) {
+    for (std::size_t place = 0; place < names.size(); ++place) places_.emplace(names[place], place);
+  }
+
+  std::optional<std::size_t> Find(std::string_view name) const {
+    const auto found = places_.find(name);
+    return found != places_.end() ? found->second : FindName(names_, name);
+  }
+
+ private:
+  std::span<const std::string> names_;
+  std::map<std::string_view, std::size_t> places_;
+};
+
 class Table final : public Syntax {
  public:
   Table(TableOptions options, const FileStart& sample) : options_(std::move(options)) {
@@ -139,13 +157,16 @@ class Table final : public Syntax {
     std::string_view text = OpeningText(sample, layout.dialect);
     ReadTableHeader(options_, sample.name, true, text, layout);
     names_ = std::move(layout.names);
+    index_ = NameIndex(names_);
   }
 
   std::vector<std::string> Names() const override { return names_; }
 
   // An input without rows has no header either, and cannot show a name to be wrong.
   std::optional<std::string> Find(std::string_view name) const override {
-    return names_.empty() ? std::string(name) : Syntax::Find(Trimmed(name));
+    if (names_.empty()) return std::string(name);
+    const std::optional<std::size_t> place = index_.Find(Trimmed(name));
+    return place ? std::optional(names_[*place]) : std::nullopt;
   }
 
   bool may_have_quotes() const override { return true; }
@@ -154,8 +175,9 @@ class Table final : public Syntax {
               FileLayout& layout) const override {
     if (!ReadTableHeader(options_, start.name, start.is_whole, text, layout)) return false;
     if (layout.names.empty()) return true;
+    const NameIndex index(layout.names);
     for (const WantedField& field : wanted) {
-      const std::optional<std::size_t> place = FindName(layout.names, field.name);
+      const std::optional<std::size_t> place = index.Find(field.name);
       if (!place) ThrowNoField(start.name, field.name, layout.names);
       layout.wanted_places.push_back(*place);
     }
@@ -169,6 +191,7 @@ class Table final : public Syntax {
  private:
   TableOptions options_;
   std::vector<std::string> names_;
+  NameIndex index_;
 };
 
 }  // namespace

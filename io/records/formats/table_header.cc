@@ -15,6 +15,7 @@ namespace spillway::records {
 namespace {
 
 constexpr std::size_t kSampledRows = 40;
+constexpr std::size_t kSampledCells = 2 * kMaxFields;
 constexpr std::size_t kMaxTitleRows = 20;
 
 struct SampledRow {
@@ -51,14 +52,15 @@ std::vector<SampledRow> SampleRows(std::string_view text, bool is_whole, Dialect
   std::vector<SampledRow> rows;
   RowCutter cutter;
   bool follows_blank = false;
+  std::size_t cells = 0;
   for (std::size_t begin = 0; begin < text.size();) {
     const Chunk chunk = cutter.Cut(text, begin, dialect);
     std::size_t mark = 0;
     std::size_t at = begin;
     for (const std::size_t last_mark : chunk.row_ends) {
       const std::size_t end = begin + chunk.marks[last_mark];
-      if (rows.size() == kSampledRows || (end == text.size() && !is_whole) ||
-          (chunk.ends_in_quotes && !rows.empty())) {
+      if (rows.size() == kSampledRows || cells > kSampledCells ||
+          (end == text.size() && !is_whole) || (chunk.ends_in_quotes && !rows.empty())) {
         return rows;
       }
       SampledRow row{text.substr(at, end - at), std::min(end + 1, text.size()), follows_blank};
@@ -69,7 +71,9 @@ std::vector<SampledRow> SampleRows(std::string_view text, bool is_whole, Dialect
       // The job reports a quote that never closes, with its line.
       if (chunk.ends_in_quotes) row.end = row.line.data() - text.data();
       follows_blank = row.filled == 0;
-      if (row.filled != 0) rows.push_back(std::move(row));
+      if (row.filled == 0) continue;
+      cells += row.cells.size();
+      rows.push_back(std::move(row));
     }
     begin += chunk.source_bytes;
   }
@@ -318,6 +322,10 @@ bool ReadTableHeader(TableOptions options, std::string_view file_name, bool is_w
   if (!has_header && !std::ranges::equal(header.cells, options.columns, EqualIgnoringCase))
     return true;
   RefuseMixedLineEnds(reading, file_name);
+  if (header.cells.size() > kMaxFields) {
+    throw Error(ErrorCode::kLimit,
+                fmt::format("the header of {} has more than {} fields", file_name, kMaxFields));
+  }
   if (options.columns.empty()) {
     if (options.header_line == 0) RefuseDoubtfulHeader(reading, file_name, all_text);
     layout.names = NamesIn(header, reading.width);

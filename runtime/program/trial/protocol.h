@@ -44,6 +44,7 @@ struct TrialReport {
 
 std::string Pack(const TrialRequest& request);
 std::string Pack(const TrialReport& report);
+// These throw Error if the bytes are not such a message.
 TrialRequest UnpackRequest(std::string_view bytes);
 TrialReport UnpackReport(std::string_view bytes);
 
