@@ -15,6 +15,7 @@ cmake_dependent_option(SPILLWAY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJEC
 option(SPILLWAY_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(SPILLWAY_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 set(SPILLWAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(SPILLWAY_LIBFUZZER "Build tests/fuzz for libFuzzer, as the fuzz preset does" OFF)
 
 if(SPILLWAY_INSTALL)
   include(GNUInstallDirs)

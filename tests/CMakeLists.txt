@@ -81,6 +81,9 @@ foreach(suite IN LISTS suites)
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES TEST_FILTER ${filter})
 endforeach()
 
+if(SPILLWAY_BUILD_PROGRAMS)
+  add_subdirectory(fuzz)
+endif()
 add_subdirectory(races)
 # It replaces two of the engine's object files, which a unity build does not have.
 if(NOT CMAKE_UNITY_BUILD AND NOT SPILLWAY_SANITIZE)
