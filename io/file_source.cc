@@ -37,8 +37,10 @@ constexpr std::uint64_t kMinSharedStreamBytes = 64 * kKiB;
 
 class FileSource final : public SplitSource {
  public:
-  FileSource(const Files& files, FramingPtr framing)
-      : context_{files, std::move(framing)}, files_(ListFiles(files)), decoders_(files_.size()) {
+  FileSource(const Files& files, FramingPtr framing, const ShareWork& share)
+      : context_{files, std::move(framing)},
+        files_(ListFiles(files, SIZE_MAX, share)),
+        decoders_(files_.size()) {
     ProbeGreatest(&ListedFile::bytes);
     // A live log may be rotated before its turn, and its successor may have the same inode.
     ProbeGreatest(&ListedFile::modified_seconds);
@@ -191,8 +193,9 @@ class FileSource final : public SplitSource {
 
 }  // namespace
 
-std::unique_ptr<SplitSource> MakeFileSource(const Files& files, FramingPtr framing) {
-  return std::make_unique<FileSource>(files, std::move(framing));
+std::unique_ptr<SplitSource> MakeFileSource(const Files& files, FramingPtr framing,
+                                            const ShareWork& share) {
+  return std::make_unique<FileSource>(files, std::move(framing), share);
 }
 
 }  // namespace spillway::detail

@@ -17,9 +17,11 @@ namespace {
 // Mapping a smaller file costs more than copying it.
 constexpr std::size_t kMinMappedBytes = 256 * kKiB;
 constexpr std::size_t kComparedBytes = 256;
+// A file of this size is read whole, in one call. What becomes of it afterwards does not matter.
+constexpr std::size_t kMaxHeldBytes = 32 * kKiB;
 
 std::string FirstBytes(const File& file, std::uint64_t listed_bytes) {
-  std::string bytes(std::min<std::uint64_t>(listed_bytes, kComparedBytes), '\0');
+  std::string bytes(listed_bytes <= kMaxHeldBytes ? listed_bytes : kComparedBytes, '\0');
   bytes.resize(file.ReadAt(bytes, 0));
   return bytes;
 }
@@ -47,6 +49,7 @@ ChangeDetector::ChangeDetector(const File& file, const ListedFile& listed) : byt
 }
 
 void ChangeDetector::Check(const File& file) const {
+  if (holds_all()) return;
   if (static_cast<std::uint64_t>(file.Status().st_size) < bytes_ ||
       FirstBytes(file, bytes_) != first_bytes_) {
     ThrowChanged(file);
@@ -65,7 +68,9 @@ InputFile::InputFile(const ListedFile& listed, ReadMethod method)
 }
 
 void InputFile::Read(std::uint64_t offset, std::span<char> to) const {
-  if (file_.ReadAt(to, offset) != to.size()) ChangeDetector::ThrowChanged(file_);
+  const std::size_t bytes = changes_.holds_all() ? first_bytes().copy(to.data(), to.size(), offset)
+                                                 : file_.ReadAt(to, offset);
+  if (bytes != to.size()) ChangeDetector::ThrowChanged(file_);
 }
 
 std::string_view InputFile::Copy(std::uint64_t offset, std::size_t bytes,

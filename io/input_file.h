@@ -29,6 +29,7 @@ class ChangeDetector {
   ChangeDetector(const File& file, const ListedFile& listed);
 
   std::string_view first_bytes() const { return first_bytes_; }
+  bool holds_all() const { return first_bytes_.size() == bytes_; }
 
   // Throws Error if what was read so far cannot be trusted.
   void Check(const File& file) const;
@@ -46,7 +47,7 @@ class InputFile {
 
   std::string_view name() const { return file_.name(); }
   std::uint64_t size() const { return bytes_; }
-  // A few hundred, unless the file is shorter.
+  // A few hundred, or all of a small file.
   std::string_view first_bytes() const { return changes_.first_bytes(); }
 
   // Fills `to`, which must lie within the file.

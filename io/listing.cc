@@ -1,5 +1,6 @@
 #include "listing.h"
 
+#include <dirent.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <linux/magic.h>
@@ -10,10 +11,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <ctime>
-#include <filesystem>
 #include <memory>
-#include <set>
-#include <system_error>
+#include <span>
+#include <unordered_set>
 #include <utility>
 
 #include <spillway/error.h>
@@ -41,10 +41,7 @@ std::vector<std::string> ExpandGlob(const std::string& pattern) {
   const int result = glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, stop_at, &matches);
   if (result == GLOB_NOMATCH) throw Error(ErrorCode::kIo, "no file matches " + pattern);
   if (result != 0) ThrowSystemError("expanding", pattern);
-  std::vector<std::string> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
-  // glob() would sort by the locale.
-  std::ranges::sort(paths);
-  return paths;
+  return {matches.gl_pathv, matches.gl_pathv + matches.gl_pathc};
 }
 
 // Files in /proc and /sys occupy no blocks, and their sizes mean nothing. An empty file on a disk
@@ -56,9 +53,26 @@ bool MayLieAboutSize(const std::string& path, const struct stat& status) {
   return result != 0 || system.f_blocks == 0 || system.f_type == FUSE_SUPER_MAGIC;
 }
 
+// What stat() says of a path.
+struct PathStatus {
+  PathStatus() = default;
+  explicit PathStatus(const std::string& path) {
+    if (stat(path.c_str(), &status) != 0) errno_value = errno;
+  }
+
+  struct stat status{};
+  int errno_value = 0;
+};
+
+using FileIdentity = std::pair<dev_t, ino_t>;
+struct InodeAsHash {
+  std::size_t operator()(FileIdentity identity) const noexcept { return identity.second; }
+};
+
 class Lister {
  public:
-  Lister(const Files& files, std::size_t most) : files_(files), most_(most) {}
+  Lister(const Files& files, std::size_t most, const ShareWork& share)
+      : files_(files), most_(most), share_(share) {}
 
   std::vector<ListedFile> List() && {
     for (const std::string& path : files_.paths) {
@@ -66,9 +80,9 @@ class Lister {
         AddStandardInput();
       } else if (path.find_first_of("*?[{") == std::string::npos ||
                  access(path.c_str(), F_OK) == 0) {
-        Add(path, Route::kNamed);
+        Add(path, PathStatus(path), Route::kNamed);
       } else {
-        for (const std::string& match : ExpandGlob(path)) Add(match, Route::kFound);
+        AddFound(ExpandGlob(path));
       }
     }
     if (listed_.empty() && passed_over_any_) {
@@ -105,15 +119,14 @@ class Lister {
     listed.is_pipe = listed.is_stream;
   }
 
-  void Add(const std::string& path, Route route) {
+  void Add(const std::string& path, const PathStatus& found, Route route) {
     if (listed_.size() >= most_) return;
-    struct stat status{};
-    if (stat(path.c_str(), &status) != 0) {
-      const int errno_value = errno;
+    const auto& [status, errno_value] = found;
+    if (errno_value != 0) {
       if (route == Route::kFound && !IsChosen(path)) return;
       return Fail(path, Error(ErrorCode::kIo, "opening " + path, errno_value));
     }
-    const std::pair identity(status.st_dev, status.st_ino);
+    const FileIdentity identity(status.st_dev, status.st_ino);
     if (S_ISDIR(status.st_mode)) {
       // This also ends loops of symbolic links.
       if (found_.insert(identity).second) AddDirectory(path);
@@ -126,17 +139,47 @@ class Lister {
     }
   }
 
+  // std::filesystem would take several times as long, in parsing each path.
   void AddDirectory(const std::string& path) {
+    const std::string prefix = path.ends_with('/') ? path : path + '/';
     std::vector<std::string> entries;
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end;
-         entry.increment(error)) {
-      const char first = entry->path().filename().native().front();
-      if (first != '.' && first != '_') entries.push_back(entry->path());
+    std::unique_ptr<DIR, int (*)(DIR*)> directory(opendir(path.c_str()), closedir);
+    while (directory) {
+      errno = 0;
+      const dirent* const entry = readdir(directory.get());
+      if (entry == nullptr) break;
+      const char* const name = entry->d_name;
+      if (*name != '.' && *name != '_') entries.push_back(prefix + name);
     }
-    if (error) Fail(path, Error(ErrorCode::kIo, "listing " + path, error.value()));
-    std::ranges::sort(entries);
-    for (const std::string& entry : entries) Add(entry, Route::kFound);
+    if (const int error = errno; error != 0)
+      Fail(path, Error(ErrorCode::kIo, "listing " + path, error));
+    directory.reset();
+    AddFound(std::move(entries));
+  }
+
+  // In byte order, whatever the locale.
+  void AddFound(std::vector<std::string> paths) {
+    constexpr std::size_t kPathsPerTask = 256;
+    constexpr std::size_t kPathsPerRound = 128 * kPathsPerTask;
+    // A caller who wants only a few files pays for sorting only those, if they will do.
+    const auto sorted_end =
+        paths.begin() + static_cast<std::ptrdiff_t>(std::min(most_, paths.size()));
+    std::ranges::nth_element(paths, sorted_end);
+    std::sort(paths.begin(), sorted_end);
+    for (std::span<std::string> rest = paths; !rest.empty() && listed_.size() < most_;) {
+      if (rest.data() == std::to_address(sorted_end)) std::ranges::sort(rest);
+      const bool is_shared = share_ && most_ == SIZE_MAX && rest.size() > kPathsPerTask;
+      std::vector<PathStatus> statuses(is_shared ? std::min(rest.size(), kPathsPerRound) : 1);
+      const auto look_up = [&](std::size_t task) {
+        const std::size_t end = std::min((task + 1) * kPathsPerTask, statuses.size());
+        for (std::size_t at = task * kPathsPerTask; at < end; ++at)
+          statuses[at] = PathStatus(rest[at]);
+      };
+      is_shared ? share_((statuses.size() - 1) / kPathsPerTask + 1, look_up) : look_up(0);
+      for (std::size_t at = 0; at < statuses.size(); ++at)
+        Add(rest[at], statuses[at], Route::kFound);
+      rest = rest.subspan(statuses.size());
+    }
   }
 
   void Append(const std::string& path, const struct stat& status) {
@@ -155,16 +198,16 @@ class Lister {
 
   const Files& files_;
   std::size_t most_;
+  const ShareWork& share_;
   std::vector<ListedFile> listed_;
-  std::set<std::pair<dev_t, ino_t>> named_;
-  std::set<std::pair<dev_t, ino_t>> found_;
+  std::unordered_set<FileIdentity, InodeAsHash> named_, found_;
   bool passed_over_any_ = false;
 };
 
 }  // namespace
 
-std::vector<ListedFile> ListFiles(const Files& files, std::size_t most) {
-  return Lister(files, most).List();
+std::vector<ListedFile> ListFiles(const Files& files, std::size_t most, const ShareWork& share) {
+  return Lister(files, most, share).List();
 }
 
 }  // namespace spillway::detail

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -27,9 +28,14 @@ struct ListedFile {
   std::string name() const { return path == "-" ? "standard input" : path; }
 };
 
+// Calls `perform` with each number below `count`, on any threads.
+using ShareWork =
+    std::function<void(std::size_t count, const std::function<void(std::size_t)>& perform)>;
+
 // The files in input order. Throws Error for a path or glob that leads nowhere, though
 // a path is left out instead if damaged files are passed over. Paths are no longer looked at once
-// there are `most` files.
-std::vector<ListedFile> ListFiles(const Files& files, std::size_t most = SIZE_MAX);
+// there are `most` files. With `share`, several threads look up those of a large directory or glob.
+std::vector<ListedFile> ListFiles(const Files& files, std::size_t most = SIZE_MAX,
+                                  const ShareWork& share = {});
 
 }  // namespace spillway::detail

@@ -8,6 +8,7 @@
 #include "file_source.h"
 #include "pages.h"
 #include "spool.h"
+#include "task_graph.h"
 
 namespace spillway::detail {
 namespace {
@@ -141,8 +142,13 @@ class SpoolSource final : public SplitSource {
 }  // namespace
 
 std::unique_ptr<SplitSource> OpenSource(const MapInput& input, Session& session) {
-  if (const auto* files = std::get_if<FileSpec>(&input.spec))
-    return MakeFileSource(files->files, files->framing);
+  if (const auto* files = std::get_if<FileSpec>(&input.spec)) {
+    const auto share = [&](std::size_t count, const std::function<void(std::size_t)>& perform) {
+      RunInOrder(session, session.threads, count,
+                 [&](std::size_t, std::size_t task) { perform(task); });
+    };
+    return MakeFileSource(files->files, files->framing, share);
+  }
   if (const auto* range = std::get_if<RangeSpec>(&input.spec))
     return std::make_unique<RangeSource>(*range);
   return std::make_unique<SpoolSource>(std::get<UpstreamSpec>(input.spec), session);

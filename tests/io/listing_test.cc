@@ -1,5 +1,6 @@
 #include "listing.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -43,6 +44,27 @@ class Listing : public ::testing::Test {
 
 TEST_F(Listing, DirectoriesAreWalkedInByteOrderWithoutHiddenNames) {
   EXPECT_EQ(List({""}), (Names{"B.txt", "a.txt", "b.log", "sub/c.log", "sub/deep/d.txt"}));
+}
+
+TEST_F(Listing, ALargeDirectoryKeepsItsOrderWhenSharedOrCutShort) {
+  Names expected;
+  for (int number = 1000; number < 1600; ++number) {
+    const std::string name = "many/" + std::to_string(number);
+    scratch_.Write(name + (number % 3 == 0 ? ".log" : ".txt"), "");
+    if (number % 3 == 0) expected.push_back(scratch_ / (name + ".log"));
+  }
+  Files files;
+  files.paths = {scratch_ / "many"};
+  files.include = {"*.log"};
+  const auto backwards = [](std::size_t count, const auto& perform) {
+    while (count != 0) perform(--count);
+  };
+  for (const std::size_t most : {SIZE_MAX, std::size_t{10}}) {
+    Names paths;
+    for (const ListedFile& file : ListFiles(files, most, backwards)) paths.push_back(file.path);
+    expected.resize(std::min(expected.size(), most));
+    EXPECT_EQ(paths, expected);
+  }
 }
 
 TEST_F(Listing, NamedFilesKeepTheirOrderEvenIfHiddenOrRepeated) {
