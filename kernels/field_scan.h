@@ -36,9 +36,18 @@ struct RowScan {
 // Scans `text` on to `until`, which is its end or a multiple of 64. Adds the places of the marks to
 // `marks`, and for each terminator its index there to `row_ends`. Both need room for an entry per
 // byte scanned, and kSpareMarks more.
-inline constexpr std::size_t kSpareMarks = 8;
+inline constexpr std::size_t kSpareMarks = 16;
 void CutRows(std::string_view text, std::size_t until, Dialect dialect, RowScan& scan,
              std::uint32_t* marks, std::uint32_t* row_ends);
+
+// Where the byte first is in text that is null or padded, or else the text's size. A short text
+// takes no branch on either.
+std::size_t FindInPadded(std::string_view text, char byte);
+
+// Copies padded text to padded space without its escapes, and returns the end. An escape is the
+// first of two quotes, or else a backslash before a quote or a slash. Returns null if the `escape`
+// byte occurs in any other way, or if the text has 64 bytes or more.
+char* DropEscapes(std::string_view text, char escape, char* to);
 
 // The literal text that ends a field of a log line.
 struct FieldEnd {

@@ -35,6 +35,52 @@ HWY_INLINE std::uint64_t PrefixParity(std::uint64_t bits) {
 #endif
 }
 
+// As ListBits, for a mask with many.
+HWY_INLINE void ListManyBits(std::uint64_t mask, std::size_t base, std::uint32_t* to) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX3_DL
+  const hn::Full512<std::uint32_t> words;
+  __m512i places = _mm512_maskz_compress_epi8(mask, hn::Iota(hn::Full512<std::uint8_t>(), 0).raw);
+  for (const std::uint32_t* const end = to + hwy::PopCount(mask);; to += kSpareMarks) {
+    const auto first =
+        hn::PromoteTo(words, hn::Vec128<std::uint8_t>{_mm512_castsi512_si128(places)});
+    hn::StoreU(hn::Add(first, hn::Set(words, static_cast<std::uint32_t>(base))), words, to);
+    if (to + kSpareMarks >= end) break;
+    places = _mm512_alignr_epi32(places, places, 4);
+  }
+#else
+  ListBits<8>(mask, base, to);
+#endif
+}
+
+// Copies those of 64 bytes that the mask has, and may write all 64.
+HWY_INLINE char* CopyChosen(const char* from, std::uint64_t mask, char* to) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX3_DL
+  _mm512_storeu_si512(to, _mm512_maskz_compress_epi8(mask, _mm512_loadu_si512(from)));
+  return to + hwy::PopCount(mask);
+#else
+  for (; mask != 0; mask &= mask - 1) *to++ = from[DistanceIn(mask)];
+  return to;
+#endif
+}
+
+inline std::size_t FindInPadded(std::string_view text, char byte) {
+  if (text.data() == nullptr) return 0;
+  const std::size_t near = DistanceIn(MatchBlock(text.data(), IsByte{byte}));
+  return std::min(std::min(near, text.size()) == 64 ? text.find(byte, 64) : near, text.size());
+}
+
+inline char* DropEscapes(std::string_view text, char escape, char* to) {
+  if (text.size() >= 64) return nullptr;
+  const std::uint64_t all = ~BitsFrom(text.size());
+  std::uint64_t escaped = MatchBlock(text.data(), IsByte{'"'}) & all;
+  std::uint64_t escapes = escaped & PrefixParity(escaped);
+  if (escape != '"') {
+    escaped |= MatchBlock(text.data(), IsByte{'/'}) & all;
+    escapes = MatchBlock(text.data(), IsByte{escape}) & all;
+  }
+  return (escapes << 1 & ~escaped) == 0 ? CopyChosen(text.data(), all & ~escapes, to) : nullptr;
+}
+
 [[gnu::cold]] inline bool FollowsPadding(std::string_view before, Dialect dialect) {
   while (before.ends_with(' ') && dialect.separator != ' ') before.remove_suffix(1);
   return before.empty() || before.back() == dialect.separator ||
@@ -82,8 +128,10 @@ HWY_INLINE void CutBlock(const char* block, std::uint64_t valid, std::string_vie
     terminators &= ~quoted;
     delimiters &= ~quoted;
   }
-  ListBits<kHasSeparator ? 8 : 2>(delimiters, scan.scanned, marks + scan.marks);
-  if constexpr (kHasSeparator) {
+  if constexpr (!kHasSeparator) {
+    ListBits<2>(delimiters, scan.scanned, marks + scan.marks);
+  } else {
+    ListManyBits(delimiters, scan.scanned, marks + scan.marks);
     std::uint32_t* to = row_ends + scan.rows;
     scan.rows += hwy::PopCount(terminators);
     do {
@@ -97,16 +145,30 @@ HWY_INLINE void CutBlock(const char* block, std::uint64_t valid, std::string_vie
   scan.marks += hwy::PopCount(delimiters);
 }
 
+HWY_INLINE const char* NextBlock(std::string_view text, const RowScan& scan) {
+  constexpr std::size_t kPrefetchBytes = 4096;  // The hardware stops at page boundaries.
+  const char* const block = text.data() + scan.scanned;
+  const auto ahead = reinterpret_cast<std::uintptr_t>(block) + kPrefetchBytes;
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);
+  return block;
+}
+
 template <bool kHasSeparator, bool kHasQuotes>
 void CutRowsOf(std::string_view text, std::size_t until, Dialect dialect, RowScan& carried,
                std::uint32_t* marks, std::uint32_t* row_ends) {
-  constexpr std::size_t kPrefetchBytes = 4096;  // The hardware stops at page boundaries.
+  constexpr std::uint64_t kAll = ~std::uint64_t{0};
   RowScan scan = carried;
+  // Many files that could have quotes have none, so until the first there is no state to follow.
+  if (kHasQuotes && scan.in_quotes == 0 && scan.after_closing_quote == 0) {
+    for (; scan.scanned + 64 <= until; scan.scanned += 64) {
+      const char* const block = NextBlock(text, scan);
+      if (MatchBlock(block, IsByte{'"'}) != 0) break;
+      CutBlock<kHasSeparator, false>(block, kAll, text, dialect, scan, marks, row_ends);
+      scan.quote_may_open = 0;  // FollowsPadding then decides.
+    }
+  }
   for (; scan.scanned + 64 <= until; scan.scanned += 64) {
-    const char* const block = text.data() + scan.scanned;
-    const auto ahead = reinterpret_cast<std::uintptr_t>(block) + kPrefetchBytes;
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead), 0, 2);
-    CutBlock<kHasSeparator, kHasQuotes>(block, ~std::uint64_t{0}, text, dialect, scan, marks,
+    CutBlock<kHasSeparator, kHasQuotes>(NextBlock(text, scan), kAll, text, dialect, scan, marks,
                                         row_ends);
   }
   if (scan.scanned < until) {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "field_scan.h"
+#include "field_scan_inl.h"
 #include "scan_inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -120,17 +121,28 @@ HWY_INLINE LineSet TakeWhereItFits(const char* text, const LineStep& given, Line
   return taken;
 }
 
-// Each round takes the strings that are still open past one escape or 64 bytes, so that there is no
-// branch on a string's length.
+// Each round takes the strings that are still open past an escape or 64 bytes, so that there is no
+// branch on a string's length. Later rounds also pass over escaped slashes and quotes, of which one
+// string may have many.
 HWY_INLINE LineSet TakeStrings(const char* text, const LineStep& step, LineSet lines,
                                LineCursors& cursors) {
   LineSet open = 0;
-  const auto next_stop = [&](const char* at, std::size_t line) HWY_ATTR {
-    at += DistanceIn(MatchBlock(at, IsStringStop()));
+  const auto stop_at = [&](const char* at, std::size_t line) HWY_ATTR {
     open |= LineSet{*at != '"'} << line;
     return at + 1;
   };
-  lines = TakeWhereItFits(text, step, lines, cursors, next_stop);
+  const auto first_stop = [&](const char* at, std::size_t line) HWY_ATTR {
+    return stop_at(at + DistanceIn(MatchBlock(at, IsStringStop())), line);
+  };
+  const auto next_stop = [&](const char* at, std::size_t line) HWY_ATTR {
+    const std::uint64_t escaped = MatchBlock(at, IsByte{'/'}) | MatchBlock(at, IsByte{'"'});
+    const std::uint64_t escapes = MatchBlock(at, IsByte{'\\'}) & escaped >> 1;
+    const std::size_t distance =
+        DistanceIn(MatchBlock(at, IsStringStop()) & ~(escapes | escapes << 1));
+    cursors.with_escapes |= LineSet{DistanceIn(escapes) < distance} << line;
+    return stop_at(at + distance, line);
+  };
+  lines = TakeWhereItFits(text, step, lines, cursors, first_stop);
   while (open != 0) {
     for (const std::size_t line : LinesIn(std::exchange(open, 0))) {
       const char* at = text + cursors.places[line] - 1;

@@ -12,6 +12,7 @@
 #include "scan_targets.h"
 
 // clang-format off
+#define HWY_WANT_AVX3_DL
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "scan.cc"
 #include <hwy/foreach_target.h>
@@ -77,6 +78,8 @@ namespace spillway::detail {
    choose(BlankMask),                      \
    choose(FindEither),                     \
    choose(CutRows),                        \
+   choose(FindInPadded),                   \
+   choose(DropEscapes),                    \
    choose(FindFieldEnds),                  \
    choose(TakeLineStep)}
 
@@ -89,6 +92,9 @@ std::vector<ScanTarget> SupportedScanTargets() {
                     __builtin_cpu_supports("pclmul");
   const bool avx3 = avx2 && __builtin_cpu_supports("avx512bw") &&
                     __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  const bool avx3_dl = avx3 && __builtin_cpu_supports("avx512vbmi2") &&
+                       __builtin_cpu_supports("avx512bitalg") && __builtin_cpu_supports("gfni");
+  if (avx3_dl) targets.push_back(SPILLWAY_SCAN_TARGET("AVX3_DL", HWY_CHOOSE_AVX3_DL));
   if (avx3) targets.push_back(SPILLWAY_SCAN_TARGET("AVX3", HWY_CHOOSE_AVX3));
   if (avx2) targets.push_back(SPILLWAY_SCAN_TARGET("AVX2", HWY_CHOOSE_AVX2));
   if (sse4) targets.push_back(SPILLWAY_SCAN_TARGET("SSE4", HWY_CHOOSE_SSE4));
@@ -117,6 +123,14 @@ std::size_t FindEither(std::string_view text, char a, char b, Positions& positio
 void CutRows(std::string_view text, std::size_t until, Dialect dialect, RowScan& scan,
              std::uint32_t* marks, std::uint32_t* row_ends) {
   BestTarget().cut_rows(text, until, dialect, scan, marks, row_ends);
+}
+
+std::size_t FindInPadded(std::string_view text, char byte) {
+  return BestTarget().find_in_padded(text, byte);
+}
+
+char* DropEscapes(std::string_view text, char escape, char* to) {
+  return BestTarget().drop_escapes(text, escape, to);
 }
 
 std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,

@@ -17,6 +17,8 @@ struct ScanTarget {
   decltype(&BlankMask) blank_mask;
   decltype(&FindEither) find_either;
   decltype(&CutRows) cut_rows;
+  decltype(&FindInPadded) find_in_padded;
+  decltype(&DropEscapes) drop_escapes;
   decltype(&FindFieldEnds) find_field_ends;
   decltype(&TakeLineStep) take_line_step;
 };

@@ -29,11 +29,21 @@ Stage ReadNumbers(std::string name, TextField from, NumberField to) {
   return [name = std::move(name), from, to](Batch& batch) {
     const std::string_view* const texts = batch[from];
     Decimal* const numbers = batch[to];
-    for (const std::size_t row : batch.live()) {
-      if (ParseShortNumber(texts[row], numbers[row]) ||
-          ParsePlainNumber(texts[row], numbers[row])) {
-        continue;
+    // Each kind is read from all rows that are left, so a mix of kinds costs no misprediction.
+    PerRow<std::uint16_t> left;
+    const auto read = [&](std::span<const std::uint16_t> rows, auto parse) {
+      std::size_t count = 0;
+      for (const std::uint16_t row : rows) {
+        left[count] = row;
+        count += parse(texts[row], numbers[row]) ? 0 : 1;
       }
+      return std::span(left).first(count);
+    };
+    auto rows =
+        read(batch.live(), [](auto text, auto& number) { return ParseShortNumber(text, number); });
+    rows = read(rows, [](auto text, auto& number) { return ParseMediumNumber(text, number); });
+    for (const std::size_t row : rows) {
+      if (ParsePlainNumber(texts[row], numbers[row])) continue;
       const std::optional<Decimal> number =
           IsNull(Trimmed(texts[row])) ? Decimal() : Decimal::Parse(texts[row]);
       if (!number) batch.Reject(row, NumberComplaint(name, texts[row]));

@@ -223,12 +223,14 @@ void Decimal::AppendText(ByteBuffer& out) const {
 void Decimal::AppendKey(ByteBuffer& out, bool descending) const {
   if (is_null()) return out.Append(descending ? '\xFF' : '\0');
   char* const begin = out.Reserve(kMaxTextBytes);
-  if (scale() == 0 && is_small() && low_ >= 0 && !descending) {
+  if (scale() == 0 && is_small() && low_ >= 0) {
     // A small whole number, without a branch on its length.
     const auto bits = static_cast<std::uint64_t>(low_);
     const auto bytes = static_cast<int>(std::bit_width(bits >> 8) + 7) / 8;
     const std::uint64_t digits = detail::BigEndian(bits << (56 - 8 * bytes));
-    detail::Store(detail::Store(begin, static_cast<char>(kKeyZero + bytes)), digits);
+    const std::uint64_t flip = descending ? ~std::uint64_t{0} : 0;
+    detail::Store(detail::Store(begin, static_cast<char>((kKeyZero + bytes) ^ flip)),
+                  digits ^ flip);
     return out.SetEnd(begin + bytes + 2);
   }
   Magnitude whole = magnitude();

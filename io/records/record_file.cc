@@ -62,10 +62,12 @@ std::string_view OpeningText(const FileStart& start, Dialect& dialect) {
   }
   Consume(text, kByteOrderMark);
   // Old Macs end lines with CR, and put LF only inside quoted cells.
-  const auto feeds = std::ranges::count(text.substr(0, Framing::kStartBytes), '\n');
-  const auto returns = std::ranges::count(text.substr(0, Framing::kStartBytes), '\r');
-  const bool has_bare_returns = returns > feeds && text.find('\r') < text.find('\n') &&
-                                text.find("\r\n") == text.npos && !text.ends_with('\n');
+  const auto count = [&](char byte) {
+    return std::ranges::count(text.substr(0, Framing::kStartBytes), byte);
+  };
+  const bool has_bare_returns = text.find('\r') < text.find('\n') &&
+                                text.find("\r\n") == text.npos && !text.ends_with('\n') &&
+                                count('\r') > count('\n');
   dialect.terminator = has_bare_returns ? '\r' : '\n';
   return text;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -22,14 +22,22 @@ class DigitWord {
 
   bool is_whole() const { return others() == 0; }
 
-  // If one point is all that is not a digit, drops it and returns how many digits follow; else -1.
-  int DropPoint() {
-    const std::uint64_t marks = others();
-    const int point_bit = std::countr_zero(marks) - 7;
-    if ((digits_ >> point_bit & 0xFF) != ('.' ^ '0') || (marks & (marks - 1)) != 0) return -1;
-    const std::uint64_t before_point = (std::uint64_t{1} << point_bit) - 1;
-    digits_ = (digits_ & before_point) << 8 | (digits_ & ~before_point << 8);
-    return 7 - point_bit / 8;
+  void ClearUnless(bool is_wanted) { digits_ &= -std::uint64_t{is_wanted}; }
+
+  struct Point {
+    int count;   // Zero or one.
+    int places;  // The digits after it.
+  };
+  // Drops the first byte that is not a digit, if that is a point.
+  Point DropPoint() {
+    const std::uint64_t first_other = (others() & -others()) >> 7;
+    const int count =
+        int{first_other != 0} & int{(digits_ & first_other * 0xFF) == first_other * ('.' ^ '0')};
+    const std::uint64_t point = first_other & -static_cast<std::uint64_t>(count);
+    const std::uint64_t before = point - static_cast<std::uint64_t>(count);
+    digits_ = (digits_ & before) << 8 | (digits_ & ~(before | point * 0xFF));
+    // The product's top byte is the factor's byte that lies so many places from its end.
+    return {count, static_cast<int>(point * 0x0706050403020100 >> 56)};
   }
 
   std::int64_t value() const {
@@ -48,18 +56,51 @@ class DigitWord {
   std::uint64_t digits_;
 };
 
-// Reads the commonest numbers, up to eight padded bytes of digits and at most one point, without a
-// branch on their length. Returns false for anything else.
-inline bool ParseShortNumber(std::string_view text, Decimal& number) {
-  if (text.size() - 1 >= 8) return false;
-  DigitWord word(text);
-  const int scale = word.is_whole() ? 0 : text.size() == 1 ? -1 : word.DropPoint();
-  if (scale < 0) return false;
-  number = Decimal(word.value(), scale);
-  return true;
+// An empty text may have no bytes to load.
+inline const char* LoadableData(std::string_view text) {
+  static constexpr std::array<char, 16> kZeros{};
+  const std::array<const char*, 2> choices = {text.data(), kZeros.data()};
+  return choices[text.empty() ? 1 : 0];
 }
 
-// The same for those that may have a minus sign, and up to 24 bytes if their digits fit a word.
+// Each of these three takes text that is empty or padded, and returns false if it is not of its
+// kind. `number` may then be anything.
+
+// The commonest numbers: one to eight digits. It takes no branch.
+inline bool ParseShortNumber(std::string_view text, Decimal& number) {
+  const DigitWord word({LoadableData(text), (text.size() - 1) % 8 + 1});
+  number = Decimal(word.value());
+  return int{text.size() - 1 < 8} + int{word.is_whole()} == 2;
+}
+
+// Any minus sign, and then up to 16 digits and points, of which one at most is a point. It takes
+// no branch either. Nothing, or the sign alone, is null.
+inline bool ParseMediumNumber(std::string_view text, Decimal& number) {
+  const char* const data = LoadableData(text);
+  const std::int64_t minus = *data == '-' ? 1 : 0;
+  const std::size_t bytes = text.size() - static_cast<std::size_t>(minus);
+  const std::size_t low_bytes = (bytes - 1) % 8 + 1;
+  const bool is_long = bytes > 8;
+  // The first word is the one with fewer than eight, and a short number has only that.
+  DigitWord first({data + minus, low_bytes});
+  DigitWord second({data + minus + low_bytes, 8});
+  second.ClearUnless(is_long);
+  const DigitWord::Point first_point = first.DropPoint();
+  const DigitWord::Point second_point = second.DropPoint();
+  constexpr std::array<std::int64_t, 3> kFactors = {1, 100'000'000, 10'000'000};
+  const std::int64_t units =
+      first.value() * kFactors[is_long + second_point.count] + second.value();
+  const int points = first_point.count + second_point.count;
+  const int scale = first_point.places + second_point.places + (first_point.count & is_long) * 8;
+  const std::int64_t keep = -std::int64_t{bytes != 0};
+  const std::int64_t word = Decimal((units ^ -minus) + minus, scale).words()[0];
+  number = Decimal::FromWords((word & keep) | (Decimal().words()[0] & ~keep), 0);
+  const bool is_number = first.is_whole() & second.is_whole() & (points <= 1) & (bytes <= 16) &
+                         (bytes > static_cast<std::size_t>(points));
+  return is_number | (bytes == 0);
+}
+
+// Up to 24 bytes of the same, if their digits fit a word.
 inline bool ParsePlainNumber(std::string_view text, Decimal& number) {
   if (text.size() - 2 >= 23) return false;
   const std::int64_t minus = text.front() == '-' ? 1 : 0;
@@ -72,8 +113,9 @@ inline bool ParsePlainNumber(std::string_view text, Decimal& number) {
     text.remove_prefix(bytes);
     std::int64_t factor = 100'000'000;
     if (!word.is_whole()) {
-      if (scale >= 0 || (scale = word.DropPoint()) < 0) return false;
-      scale += static_cast<int>(text.size());
+      if (scale >= 0) return false;
+      scale = word.DropPoint().places + static_cast<int>(text.size());
+      if (!word.is_whole()) return false;
       factor /= 10;
     }
     if (__builtin_mul_overflow(units, factor, &units) ||

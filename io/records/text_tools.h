@@ -12,6 +12,8 @@
 #include <fmt/core.h>
 #include <spillway/error.h>
 
+#include "field_scan.h"
+
 namespace spillway::records {
 
 inline bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
@@ -60,6 +62,13 @@ inline std::string_view TakeDigits(std::string_view& text) { return TakeWhile(te
 // All up to the first `end`, which is dropped; without one, everything.
 inline std::string_view TakeUntil(std::string_view& text, char end) {
   const std::string_view taken = text.substr(0, text.find(end));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+// The same, and faster, for text that is null or padded.
+inline std::string_view TakePaddedUntil(std::string_view& text, char end) {
+  const std::string_view taken(text.data(), detail::FindInPadded(text, end));
   text.remove_prefix(std::min(taken.size() + 1, text.size()));
   return taken;
 }

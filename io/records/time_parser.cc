@@ -115,6 +115,16 @@ bool TakeDate(std::string_view& text, Reading& date) {
   return true;
 }
 
+// In nanoseconds.
+[[gnu::always_inline]] inline std::int64_t TakeFraction(std::string_view& text) {
+  if (text.size() < 2 || !IsDigit(text[1]) || (text[0] != '.' && text[0] != ',')) return 0;
+  text.remove_prefix(1);
+  std::uint32_t nanos = 0;
+  std::uint32_t place = kNanosPerSecond;
+  for (const char digit : TakeDigits(text)) nanos += (place /= 10) * (digit - '0');
+  return nanos;
+}
+
 // 10:00, 10:00:00.25, 100000 or 9:30 PM.
 bool TakeClock(std::string_view& text, Reading& reading) {
   int hour = 0;
@@ -124,10 +134,7 @@ bool TakeClock(std::string_view& text, Reading& reading) {
   const bool has_colons = TakeOneOf(text, ":");
   if (!TakeNumber(text, 2, 2, minute)) return false;
   if ((!has_colons || TakeOneOf(text, ":")) && !TakeNumber(text, 2, 2, second)) return false;
-  if (text.size() > 1 && IsDigit(text[1]) && TakeOneOf(text, ".,")) {
-    std::int64_t place = kNanosPerSecond;
-    for (const char digit : TakeDigits(text)) reading.nanos += (place /= 10) * (digit - '0');
-  }
+  reading.nanos = TakeFraction(text);
   SkipGap(text);
   const bool is_afternoon = EqualIgnoringCase(text.substr(0, 2), "pm");
   if (is_afternoon || EqualIgnoringCase(text.substr(0, 2), "am")) {
@@ -163,6 +170,30 @@ std::optional<Reading> ReadSpelledOut(std::string_view text) {
       text = {};
   }
   return text.empty() ? std::optional(reading) : std::nullopt;
+}
+
+// The commonest spelling, 2026-09-01T10:00:00.25Z, has all but its end in fixed places.
+std::optional<Reading> ReadIso(std::string_view text) {
+  if (text.size() < 19 || text[4] != '-' || text[7] != '-' ||
+      (text[10] != 'T' && text[10] != ' ') || text[13] != ':' || text[16] != ':') {
+    return std::nullopt;
+  }
+  bool has_digits = true;
+  const auto two_at = [&](std::size_t at) {
+    has_digits &= int{IsDigit(text[at])} + int{IsDigit(text[at + 1])} == 2;
+    return (text[at] - '0') * 10 + (text[at + 1] - '0');
+  };
+  const int hour = two_at(11), minute = two_at(14), second = two_at(17);
+  std::optional<Reading> reading = Reading{.year = two_at(0) * 100 + two_at(2),
+                                           .month = two_at(5),
+                                           .day = two_at(8),
+                                           .seconds_in_day = hour * 3600 + minute * 60 + second,
+                                           .offset_seconds = {}};
+  text.remove_prefix(19);
+  reading->nanos = TakeFraction(text);
+  if (!text.empty()) reading->offset_seconds = Consume(text, "Z") ? 0 : TakeUtcOffset(text);
+  if (!has_digits || !text.empty() || hour >= 24 || minute >= 60 || second > 60) reading.reset();
+  return reading;
 }
 
 // Since 1973, a count's length tells whether it is of seconds, milli-, micro- or nanoseconds.
@@ -217,6 +248,18 @@ std::string Fault(std::string_view text) {
         mark, year, clock);
   }
   return "is not a time; --time FIELD:PATTERN takes other spellings";
+}
+
+// Needs the year.
+[[gnu::always_inline]] inline Instant InYear(const Reading& reading, const TimeZone& zone) {
+  namespace chrono = std::chrono;
+  const chrono::year_month_day date = chrono::year(*reading.year) / reading.month / reading.day;
+  if (!date.ok() || *reading.year < kFirstYear || *reading.year > kLastYear) return kNoTime;
+  const std::int64_t wall =
+      chrono::sys_days(date).time_since_epoch().count() * kSecondsPerDay + reading.seconds_in_day;
+  const std::int64_t seconds = reading.offset_seconds ? wall - *reading.offset_seconds
+                                                      : zone.rules().FromWall(wall).first_seconds;
+  return seconds * kNanosPerSecond + reading.nanos;
 }
 
 bool Mentions(std::string_view pattern, std::string_view letters) {
@@ -289,6 +332,7 @@ std::optional<Reading> TimeParser::ReadByPattern(std::string_view text) const {
 }
 
 Instant TimeParser::Parse(std::string_view text, std::int64_t written_seconds) const {
+  if (const auto iso = pattern_.empty() ? ReadIso(text) : std::nullopt) return InYear(*iso, zone_);
   text = Trimmed(text);
   const std::optional<Reading> reading =
       pattern_.empty() ? ReadSpelledOut(text) : ReadByPattern(text);
@@ -309,13 +353,7 @@ Instant TimeParser::Resolve(Reading reading, std::int64_t written_seconds) const
     }
     return kNoTime;
   }
-  const chrono::year_month_day date = chrono::year(*reading.year) / reading.month / reading.day;
-  if (!date.ok() || *reading.year < kFirstYear || *reading.year > kLastYear) return kNoTime;
-  const std::int64_t wall =
-      chrono::sys_days(date).time_since_epoch().count() * kSecondsPerDay + reading.seconds_in_day;
-  const std::int64_t seconds = reading.offset_seconds ? wall - *reading.offset_seconds
-                                                      : zone_.rules().FromWall(wall).first_seconds;
-  return seconds * kNanosPerSecond + reading.nanos;
+  return InYear(reading, zone_);
 }
 
 std::string TimeParser::Complaint(std::string_view text) const {

@@ -169,6 +169,8 @@ TEST_P(FieldScan, TakesALiteralAndALeafAsAPatternDoes) {
                                            "\"",
                                            "\\",
                                            "\\n",
+                                           "\\/",
+                                           "\\\"",
                                            "\\u00e9",
                                            "\\u12g4",
                                            "true",
@@ -224,6 +226,35 @@ TEST_P(FieldScan, TakesALiteralAndALeafAsAPatternDoes) {
       ASSERT_EQ(cursors.with_escapes >> line & 1,
                 kind == LeafKind::kString && match.str().find('\\') != std::string::npos);
     }
+  }
+}
+
+TEST_P(FieldScan, FindsAByteInPaddedText) {
+  EXPECT_EQ(GetParam().find_in_padded({}, 'a'), 0);
+  for (int round = 0; round < 2000; ++round) {
+    std::string padded(220, 'b');
+    padded[random_.Below(padded.size())] = padded[random_.Below(padded.size())] = 'a';
+    const std::string_view text(padded.data(), random_.Below(150));
+    ASSERT_EQ(GetParam().find_in_padded(text, 'a'), std::min(text.find('a'), text.size())) << text;
+  }
+}
+
+TEST_P(FieldScan, DropsEscapesThatStandBeforeTheirOwnByte) {
+  for (int round = 0; round < 4000; ++round) {
+    const char escape = round % 2 == 0 ? '"' : '\\';
+    std::string text, meant;
+    for (const char byte : random_.TextUpTo(60, "aaaa/\"")) {
+      if (byte == '"' || (byte == '/' && escape != '"' && random_.Below(2) == 0)) text += escape;
+      text += byte;
+      meant += byte;
+    }
+    const bool is_damaged = random_.Below(4) == 0;
+    if (is_damaged) text += escape + random_.TextUpTo(1, "n");
+    const std::string padded = text + random_.Text(64, "\"\\/");
+    std::string copy(padded.size(), ' ');
+    char* const end = GetParam().drop_escapes({padded.data(), text.size()}, escape, copy.data());
+    ASSERT_EQ(end == nullptr, is_damaged || text.size() >= 64) << text;
+    ASSERT_TRUE(end == nullptr || std::string_view(copy.data(), end) == meant) << text;
   }
 }
 

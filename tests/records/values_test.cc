@@ -149,16 +149,23 @@ TEST(Decimal, TheShortCutForLongerNumbersAgrees) {
 
 TEST(Decimal, AcceptsOnlyDecimalSpellingsAndTheShortCutAgrees) {
   const std::regex grammar(R"( *[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)? *)");
-  const std::regex short_grammar(R"(\d+\.?\d*|\.\d+)");
+  const std::regex short_grammar(R"(\d{1,8})");
+  const std::regex medium_grammar(R"(-?(?=.{0,16}$)(\d+\.?\d*|\.\d+|))");
   Random random;
   for (int round = 0; round < 20'000; ++round) {
-    const std::string padded = random.Text(20, "0123456789012345678901234567...-+e /:\xB0\xAE");
-    const std::string text = padded.substr(0, random.Below(11));
+    std::string padded = random.Text(40, "0123456789");
+    for (const char other : random.TextUpTo(3, "...--+e /:\xB0\xAE")) {
+      padded[random.Below(2) * random.Below(18)] = other;
+    }
+    const std::string text = padded.substr(0, random.Below(20));
     ASSERT_EQ(Decimal::LooksLikeOne(text), std::regex_match(text, grammar)) << text;
     Decimal number;
     const bool is_short = records::ParseShortNumber({padded.data(), text.size()}, number);
-    ASSERT_EQ(is_short, text.size() <= 8 && std::regex_match(text, short_grammar)) << text;
+    ASSERT_EQ(is_short, std::regex_match(text, short_grammar)) << text;
     ASSERT_TRUE(!is_short || number == Number(text)) << text;
+    const bool is_medium = records::ParseMediumNumber({padded.data(), text.size()}, number);
+    ASSERT_EQ(is_medium, std::regex_match(text, medium_grammar)) << text;
+    ASSERT_TRUE(!is_medium || number == Decimal::Parse(text).value_or(Decimal())) << text;
   }
 }
 
@@ -300,7 +307,8 @@ TEST(Times, ThoseBefore1970KeepTheirFraction) {
 
 TEST(Times, ImpossibleAndAmbiguousOnesAreNotRead) {
   for (const char* text : {"2026-02-29", "2026-13-01", "2026-09-01T25:00:00", "01/09/2026", "12",
-                           "9999-01-01", "2026-09-01 10:00 EST", "2026-09-01x", "[]", "-"}) {
+                           "9999-01-01", "2026-09-01 10:00 EST", "2026-09-01x",
+                           "2026-09-01T10:00:6xZ", "2026-02-30T10:00:00Z", "[]", "-"}) {
     EXPECT_EQ(Read(text), "") << text;
   }
 }

@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include "field_scan.h"
 #include "text_tools.h"
 
 namespace spillway::records {
@@ -57,8 +58,9 @@ char* TakeBurst(std::string_view& text, char* to) {
 }  // namespace
 
 std::string_view Unescaped(std::string_view text, Batch& batch) {
-  if (text.find('\\') == text.npos) return text;
+  if (text.empty()) return text;
   char* const begin = batch.Allocate(text.size());
+  if (char* const end = detail::DropEscapes(text, '\\', begin)) return {begin, end};
   char* to = begin;
   for (auto at = text.find('\\'); at != text.npos; at = text.find('\\')) {
     to = detail::Copy(to, text.substr(0, at));

@@ -41,10 +41,10 @@ std::string_view Url(std::string_view request) {
   return request.substr(std::min(method_bytes + 1, request.size()));
 }
 
-std::string_view Path(std::string_view url) { return TakeUntil(url, '?'); }
+std::string_view Path(std::string_view url) { return TakePaddedUntil(url, '?'); }
 
 std::string_view Query(std::string_view url) {
-  TakeUntil(url, '?');
+  TakePaddedUntil(url, '?');
   return url;
 }
 

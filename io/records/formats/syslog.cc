@@ -13,25 +13,34 @@ constexpr std::array<std::string_view, kFieldCount> kSyslogNames = {"time", "hos
                                                                     "pid",  "message", "priority"};
 using Fields = std::array<std::string_view, kFieldCount>;
 
-// `shape` has 9 for a digit, and ? for anything.
-bool HasShape(std::string_view text, std::string_view shape) {
-  return std::ranges::equal(text.substr(0, shape.size()), shape, [](char byte, char wanted) {
-    return wanted == '9' ? IsDigit(byte) : wanted == '?' || byte == wanted;
-  });
+// `shape` has 9 for a digit, and ? for anything. Unrolling leaves only the tests that it calls for.
+template <std::size_t kSize>
+[[gnu::always_inline]] inline bool HasShape(std::string_view text, const char (&shape)[kSize]) {
+  if (text.size() < kSize - 1) return false;
+#pragma GCC unroll 32
+  for (std::size_t at = 0; at < kSize - 1; ++at) {
+    if (shape[at] == '9' ? !IsDigit(text[at]) : shape[at] != '?' && text[at] != shape[at]) {
+      return false;
+    }
+  }
+  return true;
 }
 
-std::string_view TakeWord(std::string_view& text) { return TakeUntil(text, ' '); }
+std::string_view TakeWord(std::string_view& text) { return TakePaddedUntil(text, ' '); }
 
 std::string_view TakeTimestamp(std::string_view& line) {
   if (HasShape(line, "9999-99-99T")) return TakeWord(line);
-  for (const std::string_view shape :
-       {"??? ?9 99:99:99", "??? 9 99:99:99", "??? ?9 9999 99:99:99", "9999-99-99 99:99:99"}) {
-    if (!HasShape(line, shape)) continue;
-    const std::string_view time = line.substr(0, line.find(' ', shape.size()));
-    line.remove_prefix(std::min(time.size() + 1, line.size()));
-    return time;
-  }
-  return {};
+  std::string_view time;
+  const auto take = [&](const auto& shape) {
+    if (!HasShape(line, shape)) return false;
+    const char* const begin = line.data();
+    line.remove_prefix(sizeof shape - 1);
+    time = {begin, TakeWord(line).end()};
+    return true;
+  };
+  const bool is_taken = take("??? ?9 99:99:99") || take("??? 9 99:99:99") ||
+                        take("??? ?9 9999 99:99:99") || take("9999-99-99 99:99:99");
+  return is_taken ? time : std::string_view();
 }
 
 void SkipStructuredData(std::string_view& text) {
@@ -60,8 +69,10 @@ bool ParseLine(std::string_view line, Fields& fields) {
     Consume(line, kByteOrderMark);
   } else if (std::string_view rest = line, tag = TakeWord(rest); tag.ends_with(':')) {
     tag.remove_suffix(1);
-    fields[kProgram] = tag.ends_with(']') ? TakeUntil(tag, '[') : std::exchange(tag, {});
-    fields[kPid] = TakeUntil(tag, ']');
+    // Programs with and without a number come at random, so this takes no branch on which it is.
+    const char before_pid = (tag.data() + tag.size())[-1] == ']' ? '[' : ' ';
+    fields[kProgram] = TakePaddedUntil(tag, before_pid);
+    fields[kPid] = TakePaddedUntil(tag, ']');
     line = rest;
   }
   fields[kMessage] = line;

@@ -25,8 +25,11 @@ std::string_view WithoutTsvEscapes(std::string_view cell, Batch& batch) {
 }
 
 std::string_view Unquoted(std::string_view cell, Batch& batch) {
-  if (cell.size() >= 2 && cell.front() == '"' && cell.find('"', 1) == cell.size() - 1) {
-    return cell.substr(1, cell.size() - 2);
+  if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') {
+    const std::string_view inside = cell.substr(1, cell.size() - 2);
+    if (detail::FindInPadded(inside, '"') == inside.size()) return inside;
+    char* const to = batch.Allocate(inside.size());
+    if (char* const end = detail::DropEscapes(inside, '"', to)) return {to, end};
   }
   const std::string_view trimmed = Trimmed(cell);
   if (!IsQuoted(trimmed)) return cell;

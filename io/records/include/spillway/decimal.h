@@ -34,10 +34,12 @@ class Decimal {
   std::optional<std::int64_t> Scaled(int scale) const;
 
   Decimal& operator+=(Decimal other) {
-    // Two nulls add up to null.
-    if (std::int64_t sum = 0; is_small() && other.is_small() && scale() == other.scale() &&
-                              !__builtin_add_overflow(low_, other.low_ - other.scale(), &sum))
-        [[likely]] {
+    // A total soon has as many places as any term. Two nulls add up to null.
+    const auto fewer_places = static_cast<std::size_t>(scale() - other.scale());
+    if (std::int64_t sum = 0;
+        is_small() && other.is_small() && fewer_places < kSmallPowers.size() &&
+        !__builtin_mul_overflow(other.low_ - other.scale(), kSmallPowers[fewer_places], &sum) &&
+        !__builtin_add_overflow(low_, sum, &sum)) [[likely]] {
       low_ = sum;
       return *this;
     }
@@ -87,6 +89,8 @@ class Decimal {
     Wide value;  // The units times 256, plus the scale.
   };
   static constexpr int kNullScale = 255;
+  static constexpr std::array<std::int64_t, 10> kSmallPowers = {
+      1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000};
 
   explicit Decimal(Bits bits)
       : low_(static_cast<std::int64_t>(bits.value)),
