@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 #include <spillway/rows.h>
 
@@ -37,17 +38,35 @@ struct Pick {
     return {pick + sizeof(Merit) + 1, static_cast<std::size_t>(pick[sizeof(Merit)])};
   }
 
-  // Moves a piece from the front of `text` into a pick.
+  // Moves a piece from the front of a row's text into a pick. Zeros fill the rest, as the engine
+  // does not store them.
   static void Take(std::string_view& text, const Merit& merit, char* pick) {
+    using Bytes = signed char __attribute__((vector_size(16)));
+    constexpr Bytes kPlaces = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const std::size_t bytes = std::min(text.size(), kTextBytes);
-    std::memcpy(pick, merit.data(), sizeof merit);
-    pick[sizeof merit] = static_cast<char>(bytes);
-    std::memset(pick + sizeof merit + 1, 0, kTextBytes);
-    text.remove_prefix(text.copy(pick + sizeof merit + 1, bytes));
+    for (const std::uint64_t word : merit) {
+      std::memcpy(std::exchange(pick, pick + sizeof word), &word, sizeof word);
+    }
+    *pick++ = static_cast<char>(bytes);
+#pragma GCC unroll 3
+    for (const std::size_t at : {std::size_t{0}, sizeof(Bytes), kTextBytes - sizeof(Bytes)}) {
+      Bytes piece = {};
+      if (!text.empty()) std::memcpy(&piece, text.data() + at, sizeof piece);
+      piece &= kPlaces < static_cast<signed char>(bytes - at);
+      std::memcpy(pick + at, &piece, sizeof piece);
+    }
+    text.remove_prefix(bytes);
   }
 
+  // Times tie at random, but who wins is easy to predict. So only that takes a branch.
   static void Fold(char* into, const char* more) {
-    if (MeritAt(into) < MeritAt(more)) std::memcpy(into, more, kBytes);
+    const Merit held = MeritAt(into);
+    const Merit offered = MeritAt(more);
+    const auto beats = [&](std::size_t word, unsigned on_tie) {
+      return unsigned{held[word] < offered[word]} |
+             (unsigned{held[word] == offered[word]} & on_tie);
+    };
+    if (beats(0, beats(1, beats(2, 0))) != 0) std::memcpy(into, more, kBytes);
   }
 };
 

@@ -44,15 +44,22 @@ void Select(Ordinals values, std::size_t index) {
   }
 }
 
-// The least value as an ordinal. If there are several, all follow, as they lie in memory.
+// The least value as an ordinal. If there are several, the greatest and then all follow, as they
+// lie in memory.
 std::string_view Stretch(Ordinals values) {
   thread_local ByteBuffer bytes;
   std::int64_t least = values[0];
-  for (const std::int64_t value : values) least = std::min(least, value);
+  std::int64_t greatest = least;
+  for (const std::int64_t value : values) {
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
+  }
   bytes.Truncate(0);
   AppendStretch(bytes, {least, 0});
-  if (values.size() > 1)
+  if (values.size() > 1) {
+    bytes.Append({reinterpret_cast<const char*>(&greatest), sizeof greatest});
     bytes.Append({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+  }
   return bytes.view();
 }
 
@@ -75,6 +82,7 @@ void RankFinder::Begin(std::span<const std::int64_t> ranks) {
   ranks_.assign(ranks.begin(), ranks.end());
   found_.clear();
   plain_.clear();
+  held_.clear();
   counted_.clear();
   passed_ = 0;
   settle_size_ = kMinSettleSize;
@@ -83,17 +91,23 @@ void RankFinder::Begin(std::span<const std::int64_t> ranks) {
 void RankFinder::Add(std::string_view stretch, std::int64_t times) {
   KeyFields fields(stretch);
   const auto least = fields.Take<Ordinal>();
-  if (plain_.size() + counted_.size() >= settle_size_) Settle(least);
+  if (plain_.size() + counted_.size() >= settle_size_ && !PassWhole(least.first)) Settle(least);
   if (found_.size() == ranks_.size()) return;
   if (least.second != 0) {
     counted_.emplace_back(least, times);
     return;
   }
   const std::size_t before = plain_.size();
-  const std::string_view all = fields.rest();
-  plain_.resize(before + std::max<std::size_t>(all.size() / sizeof(std::int64_t), 1), least.first);
-  std::memcpy(plain_.data() + before, all.data(), all.size());
-  for (; times != 1 && plain_.size() != before; plain_.pop_back()) {
+  std::int64_t greatest = least.first;
+  if (std::string_view all = fields.rest(); all.empty()) {
+    plain_.push_back(greatest);
+  } else {
+    all.remove_prefix(all.copy(reinterpret_cast<char*>(&greatest), sizeof greatest));
+    plain_.resize(before + all.size() / sizeof greatest);
+    std::memcpy(plain_.data() + before, all.data(), all.size());
+  }
+  if (times == 1) return held_.push_back({plain_.size() - before, greatest});
+  for (; plain_.size() != before; plain_.pop_back()) {
     counted_.emplace_back(Ordinal(plain_.back(), 0), times);
   }
 }
@@ -101,6 +115,28 @@ void RankFinder::Add(std::string_view stretch, std::int64_t times) {
 std::span<const Decimal> RankFinder::Finish() {
   Settle({std::numeric_limits<std::int64_t>::max(), 0});
   return found_;
+}
+
+// Far from the next rank, stretches that end before `limit` are only counted. Returns false if it
+// may be near.
+bool RankFinder::PassWhole(std::int64_t limit) {
+  if (!counted_.empty() || found_.size() == ranks_.size() ||
+      passed_ + std::ssize(plain_) >= ranks_[found_.size()]) {
+    return false;
+  }
+  auto from = plain_.begin();
+  auto to = from;
+  std::erase_if(held_, [&](Held held) {
+    const auto end = from + static_cast<std::ptrdiff_t>(held.size);
+    const auto begin = std::exchange(from, end);
+    if (held.greatest <= limit) return true;
+    to = to == begin ? end : std::copy(begin, end, to);
+    return false;
+  });
+  passed_ += plain_.end() - to;
+  plain_.erase(to, plain_.end());
+  settle_size_ = std::max(kMinSettleSize, 2 * plain_.size());
+  return true;
 }
 
 // No value still to come is less than `limit`, so the ranks of those up to it are known.
@@ -115,6 +151,8 @@ void RankFinder::Settle(Ordinal limit) {
   passed_ += count;
   plain_.erase(plain_.begin(), plain_.begin() + plain_count);
   counted_.erase(counted_.begin(), counted_end);
+  held_.clear();
+  if (!plain_.empty()) held_.push_back({plain_.size(), std::ranges::max(plain_)});
   settle_size_ = std::max(kMinSettleSize, 2 * (plain_.size() + counted_.size()));
 }
 

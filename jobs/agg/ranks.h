@@ -38,7 +38,12 @@ class RankFinder {
 
  private:
   using Counted = std::pair<Decimal::Ordinal, std::int64_t>;
+  struct Held {
+    std::size_t size;
+    std::int64_t greatest;
+  };
 
+  bool PassWhole(std::int64_t limit);
   void Settle(Decimal::Ordinal limit);
   void FindAmong(std::span<std::int64_t> plain, std::span<const Counted> counted,
                  std::int64_t count);
@@ -48,6 +53,7 @@ class RankFinder {
   std::int64_t passed_ = 0;  // Values that were no greater than any held or still to come.
 
   std::vector<std::int64_t> plain_;  // Count once, and have no second word.
+  std::vector<Held> held_;           // The stretches that those make up, in order.
   std::vector<Counted> counted_;
   std::size_t settle_size_ = 0;
 };
