@@ -4,6 +4,7 @@ add_library(spillway_jobs STATIC
   agg/ranked_groups.cc
   agg/ranks.cc
   agg/series_groups.cc
+  agg/shortlist.cc
   agg/total_groups.cc
   agg/totals.cc
   examples/clean_log.cc

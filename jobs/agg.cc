@@ -86,8 +86,11 @@ Stats RunAgg(RecordCommand& command, AggFlags flags) {
   RecordReader reader(command.input(), command.MainOptions());
   const AggPlan plan(reader, flags.by, flags.aggregates);
 
-  Groups groups = plan.series().empty() ? TotalGroups(plan, reader) : SeriesGroups(plan, reader);
-  if (flags.top) groups = RankedGroups(plan, groups, {plan.key().size(), true, flags.top, per});
+  std::optional<Ranking> top;
+  if (flags.top) top = {plan.key().size(), true, flags.top, per};
+  Groups groups =
+      plan.series().empty() ? TotalGroups(plan, reader, top) : SeriesGroups(plan, reader);
+  if (top) groups = RankedGroups(plan, groups, *top);
   if (!flags.order.empty()) groups = RankedGroups(plan, groups, ParseRanking(plan, flags.order));
   return WithReadableHotKeys(groups.print(command, {plan, command.WriteRows(plan.columns())}),
                              plan.key(), {.has_series_item = !plan.series().empty()});

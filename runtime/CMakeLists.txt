@@ -1,5 +1,6 @@
 spillway_add_layer(spillway_runtime
   adaptive_combiner.cc
+  bundler.cc
   collector.cc
   combined_stream.cc
   counters.cc
@@ -36,6 +37,7 @@ spillway_add_layer(spillway_runtime
   task_graph.cc
   task_output.cc
   template_helpers.cc
+  unbundled_stream.cc
 )
 target_link_libraries(spillway_runtime PUBLIC spillway_io PRIVATE TBB::tbb fmt::fmt)
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <random>
 #include <utility>
+
+#include "random_seed.h"
 
 namespace spillway::detail {
 namespace {
@@ -27,14 +28,6 @@ constexpr double kFreeDensePlaces = 4096;
 constexpr std::size_t kDenseSampleKeys = 512;
 // While new keys are commoner than this, batches beat the mapper's branch on whether it knows one.
 constexpr std::size_t kSettledRecordsPerNewKey = 16;
-
-std::uint64_t RandomSeed() {
-  static const std::uint64_t seed = [] {
-    std::random_device random;
-    return std::uint64_t{random()} << 32 | random();
-  }();
-  return seed;
-}
 
 }  // namespace
 

@@ -36,6 +36,7 @@ class AdaptiveCombiner {
   void Drain();
   void Discard();
 
+  std::uint64_t table_bytes() const { return table_bytes_; }
   Counters& counters() { return counters_; }
 
  private:

@@ -28,6 +28,11 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
       builder_(job, slot),
       sorter_(job, builder_) {
   if (job.session.options.like_hadoop) soft_limit_.emplace(job.ops, job.session.options);
+  if (job.plan.bundles) {
+    bundler_.emplace(job.ops.value_bytes, [this](std::string_view bundle) {
+      ForEachBatch(bundle, [&](std::span<const Record> batch) { Append(batch, nullptr); });
+    });
+  }
   ConsumePacked drain = [this](std::string_view packed) { AddDrained(packed); };
   FoldLayout layout{partitions_first_ ? kVariableBytes : job.ops.key_bytes, job.ops.value_bytes,
                     job.ops.job, job.ops.fold};
@@ -50,7 +55,7 @@ void Collector::BeginSplit(std::uint64_t number) {
 
 std::size_t Collector::Add(std::string_view packed, Counters& counters) {
   if (combiner_ && !partitions_first_) {
-    if (gatherer_ && !gatherer_->HasRoomFor(packed.size())) {
+    if (gatherer_ && !gatherer_->HasRoomFor(packed.size(), combiner_->table_bytes())) {
       combiner_->Drain();
       gatherer_->Clear();
     }
@@ -119,6 +124,7 @@ void Collector::AddDense(DenseTable& table) {
 }
 
 void Collector::PartitionAndAppend(std::span<const Record> batch) {
+  if (bundler_) return bundler_->Add(batch);
   if (job_.plan.partitions == 1) return Append(batch, nullptr);
   Partitions partitions;
   Partition(batch, partitions.data());
@@ -238,6 +244,7 @@ void Collector::Commit(StoredRun run) {
 
 void Collector::Seal() {
   if (combiner_) combiner_->Drain();
+  if (bundler_) bundler_->Drain();
   EmptyRing();
   if (soft_limit_) MergeSpills(job_, builder_, uncommitted_);
   for (StoredRun& run : std::exchange(uncommitted_, {})) Commit(std::move(run));
@@ -246,6 +253,7 @@ void Collector::Seal() {
 
 void Collector::Discard() {
   if (combiner_) combiner_->Discard();
+  if (bundler_) bundler_->Discard();
   FinishPublished();
   ring_.Discard();
   for (const StoredRun& stored : std::exchange(uncommitted_, {})) stored.run.DiscardExtents();

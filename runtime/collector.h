@@ -12,6 +12,7 @@
 #include <spillway/detail/record.h>
 
 #include "adaptive_combiner.h"
+#include "bundler.h"
 #include "counters.h"
 #include "gatherer.h"
 #include "hadoop/soft_limit.h"
@@ -78,6 +79,7 @@ class Collector {
   RunBuilder builder_;
   RegionSorter sorter_;
   TotalFinder total_finder_;
+  std::optional<Bundler> bundler_;
   std::optional<Gatherer> gatherer_;
   std::optional<AdaptiveCombiner> combiner_;
   std::uint64_t order_ = 0;

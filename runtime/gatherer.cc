@@ -10,6 +10,9 @@ namespace {
 // Every worker's fixed share covers this much.
 constexpr std::size_t kFreeBytes = 256 * kKiB;
 constexpr std::size_t kBytesPerNumber = 2 * sizeof(std::int64_t) + 2 * sizeof(std::uint32_t);
+// The log stays in the cache, unless the table is so large that emptying it would cost more. So it
+// takes this many numbers, or one for each byte of the table.
+constexpr std::size_t kCachedNumbers = 512 * kKiB;
 constexpr std::size_t kPassedBytes = 16 * kKiB;
 
 // In the table, a GatheredNumber's count from here up names a list.
@@ -37,10 +40,11 @@ FoldLayout Gatherer::layout() const {
 }
 
 // A record may bring its key's first number along with its own.
-bool Gatherer::HasRoomFor(std::size_t batch_bytes) const {
+bool Gatherer::HasRoomFor(std::size_t batch_bytes, std::size_t table_bytes) const {
   const std::size_t most_records = std::min(batch_bytes, FoldLayout::kMaxBatchBytes) /
                                    (kShortHeaderBytes + sizeof(GatheredNumber));
-  return (is_sorted_ ? 0 : size_) + 2 * most_records < capacity_;
+  return (is_sorted_ ? 0 : size_) + 2 * most_records <
+         std::min(capacity_, std::max(kCachedNumbers, table_bytes));
 }
 
 void Gatherer::Clear() {

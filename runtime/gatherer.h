@@ -26,7 +26,7 @@ class Gatherer {
   // For the table.
   FoldLayout layout() const;
   // If not, empty the table and call Clear.
-  bool HasRoomFor(std::size_t batch_bytes) const;
+  bool HasRoomFor(std::size_t batch_bytes, std::size_t table_bytes) const;
   void Clear();
 
   // Takes records that went past the table, or that leave it as it is emptied.

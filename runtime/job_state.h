@@ -17,6 +17,7 @@ namespace spillway::detail {
 struct JobState {
   JobState(const JobOps& job, Session& of_session, InputSize input)
       : ops(job), session(of_session), plan(PlanMap(job, session, input)), runs(session, plan) {
+    if (plan.bundles) ops.combine = nullptr;  // Runs then hold bundles, not the job's records.
     profile.begin_seconds = session.elapsed_seconds();
     const auto reducers = static_cast<std::uint32_t>(session.options.reducers);
     if (reducers > plan.partitions && !job.map_only) {
@@ -24,7 +25,7 @@ struct JobState {
     }
   }
 
-  const JobOps ops;
+  JobOps ops;
   Session& session;
   const MapPlan plan;
   RunStore runs;

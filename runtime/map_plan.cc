@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <spillway/error.h>
 
+#include "bundler.h"
 #include "combine_table.h"
 #include "hadoop/soft_limit.h"
 #include "hadoop/spill_merge.h"
@@ -28,6 +29,8 @@ constexpr std::uint64_t kWantedRuns = 128;
 // A ring comes with as much again for sorting its entries.
 constexpr std::uint64_t kBytesPerRingByte = 2;
 
+// A bundled record costs no more than a probe of a table that is beyond the cache.
+constexpr std::uint64_t kMaxBundledTableBytes = 16 * kMiB;
 constexpr std::uint64_t kMaxGatherBytes = 96 * kMiB;
 
 constexpr std::uint64_t kMinSplitBytes = 64 * kKiB;
@@ -117,6 +120,8 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   plan.uses_table = options.combines_in_map && !options.like_hadoop && job.fold != nullptr &&
                     job.value_bytes + (job.gathering != nullptr ? sizeof(GatheredNumber) : 0) <=
                         FoldLayout::kMaxValueBytes;
+  plan.bundles = job.allows_any_order && plan.uses_table && options.reducers == 1 &&
+                 job.order.is_bytewise() && job.order.same_group == nullptr;
   plan.partitions = cuts_ranges || job.map_only ? 1 : static_cast<std::uint32_t>(options.reducers);
   plan.isolates_tasks = options.isolate_tasks || options.max_attempts > 1;
   plan.seals_splits = plan.isolates_tasks || options.like_hadoop;
@@ -137,7 +142,8 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   const std::uint64_t given_ring_bytes =
       spills_like_hadoop ? SoftLimit(job, options).RingBytes() : options.ring_bytes;
   const std::uint64_t ringless_bytes =
-      kWorkerBytes + (spills_like_hadoop ? SpillMergeBytes(options, plan.run_format) : 0);
+      kWorkerBytes + (plan.bundles ? Bundler::kMemoryBytes : 0) +
+      (spills_like_hadoop ? SpillMergeBytes(options, plan.run_format) : 0);
   const std::uint64_t least_ring_bytes =
       given_ring_bytes != 0 ? given_ring_bytes : kLeanRingBytes * (plan.uses_table ? 2 : 1);
   const std::uint64_t least_worker_bytes = ringless_bytes + kBytesPerRingByte * least_ring_bytes;
@@ -167,6 +173,7 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
     if (input.is_exact) plan.gather_bytes = std::min(plan.gather_bytes, 4 * input.bytes);
     plan.table_bytes -= plan.gather_bytes;
   }
+  if (plan.bundles) plan.table_bytes = std::min(plan.table_bytes, kMaxBundledTableBytes);
   plan.in_flight_bytes = std::min((room - fixed_bytes) / 4, plan.workers * 2 * kMaxSplitBytes);
   if (input.streams > 1 && plan.workers > 1) {
     plan.read_ahead_bytes = std::min((room - fixed_bytes) / 8, plan.workers * kReadAheadBytes);

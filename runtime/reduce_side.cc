@@ -22,6 +22,7 @@
 #include "task_attempt.h"
 #include "task_graph.h"
 #include "task_output.h"
+#include "unbundled_stream.h"
 
 namespace spillway::detail {
 namespace {
@@ -41,6 +42,7 @@ class ReduceSide {
     // Hadoop's factor binds only what its reducers have no memory for.
     plan_ = PlanMerge(ListRuns(stored_), job.plan.run_format, lease_.bytes(), session_.threads,
                       options.like_hadoop ? 0 : options.sort_factor);
+    if (job.plan.bundles) plan_.in_flight_bytes /= 2;  // The rest is for the buckets' tables.
     if (options.like_hadoop) {
       CountReducerPasses(ListRuns(stored_), job.plan.run_format, options, session_.counters);
     } else {
@@ -98,7 +100,7 @@ class ReduceSide {
       const double begin_seconds = session_.elapsed_seconds();
       Retry(session_.options, [&](int attempt) {
         TaskOutput output(job_, output_, writer, turn, slot, workers_[slot]->output_buffer);
-        return Attempt(*workers_[slot], slice, output, attempt);
+        return Attempt(slot, slice, output, attempt);
       });
       const RunMerger& merger = workers_[slot]->merger;
       slice_loads[number] = {merger.records(), merger.bytes(),
@@ -136,11 +138,11 @@ class ReduceSide {
     return CutSlices(runs_, ops.order,
                      {.parts = parts(),
                       .range_cuts = range_cuts,
-                      .slice_bytes = ops.reducer_has_state
+                      .slice_bytes = ops.reducer_has_state && !ops.allows_any_order
                                          ? std::numeric_limits<std::uint64_t>::max()
                                          : ChooseSliceBytes(runs_, job_.plan.run_format, plan_),
                       .keeps_groups = ops.reduce != nullptr || ops.combine != nullptr ||
-                                      ops.order.same_group != nullptr});
+                                      job_.plan.bundles || ops.order.same_group != nullptr});
   }
 
   // Writes to one file take turns, so parts with files of their own advance side by side.
@@ -156,16 +158,24 @@ class ReduceSide {
     return numbers;
   }
 
-  std::exception_ptr Attempt(Worker& worker, const Slice& slice, TaskOutput& output, int attempt) {
+  std::exception_ptr Attempt(std::size_t slot, const Slice& slice, TaskOutput& output,
+                             int attempt) {
+    Worker& worker = *workers_[slot];
     const JobOps& ops = job_.ops;
     ++worker.counters.launched_reduces;
     worker.merger.Open(runs_, slice);
     Counters counters;
     CombinedStream combined(worker.merger, CombinedStream::From::kRuns, ops,
                             job_.plan.max_record_bytes, counters);
-    GroupedStream groups(
-        ops.combine != nullptr ? static_cast<RecordStream&>(combined) : worker.merger, ops.order,
-        counters);
+    std::optional<UnbundledStream> unbundled;
+    RecordStream* records = &worker.merger;
+    if (job_.plan.bundles) {
+      records =
+          &unbundled.emplace(worker.merger, job_, slot, plan_.in_flight_bytes / plan_.workers);
+    } else if (ops.combine != nullptr) {
+      records = &combined;
+    }
+    GroupedStream groups(*records, ops.order, counters);
     if (ops.reduce == nullptr) {
       bool key_goes_on = false;
       for (auto batch = groups.NextBatch(); !batch.empty(); batch = groups.NextBatch()) {

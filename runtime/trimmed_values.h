@@ -14,7 +14,9 @@
 namespace spillway::detail {
 
 // A single word is not worth it.
-inline bool TrimsValues(const JobOps& job) { return job.fold != nullptr && job.value_bytes > 8; }
+inline bool TrimsValues(const JobOps& job) {
+  return job.combine != nullptr && job.fold != nullptr && job.value_bytes > 8;
+}
 
 // The values have at least eight bytes.
 inline void TrimValues(std::span<Record> records) {

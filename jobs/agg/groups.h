@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,6 +10,7 @@
 
 #include "agg_plan.h"
 #include "records/record_command.h"
+#include "shortlist.h"
 
 namespace spillway::jobs {
 
@@ -50,18 +52,12 @@ struct Groups {
   JobOutput<std::string_view, std::string_view> output;
 };
 
-// Each of these refers to the plan.
-Groups TotalGroups(const AggPlan& plan, RecordReader& reader);
+// Each of these refers to the plan. Groups come in key order, unless they are for `top`: then they
+// come in any order, and some that are not among the top are left out.
+Groups TotalGroups(const AggPlan& plan, RecordReader& reader, std::optional<Ranking> top);
 Groups SeriesGroups(const AggPlan& plan, RecordReader& reader);
 
-struct Ranking {
-  std::size_t column = 0;
-  bool descending = false;
-  // Keep only so many, for each value of the key's field `per`.
-  std::optional<std::uint64_t> top = {};
-  std::optional<std::size_t> per = {};
-};
-// Ties stay in the order that they have in `groups`.
+// Ties for the top go by key. Others stay in the order that they have in `groups`.
 Groups RankedGroups(const AggPlan& plan, const Groups& groups, Ranking ranking);
 
 // The reader's batches. Without a key there is one group even if there are no records, and an empty

@@ -2,8 +2,8 @@
 // group, a byte that numbers a series, and an item of it. Series 0 has the totals, and no item.
 //
 //   Percentiles  The combine table gathers the values. An item is a stretch of them (ranks.h).
-//   Distinct     An item is a value. A job in between counts sorted pieces of them, so that one
-//                giant group is still shared among all cores.
+//   Distinct     An item is a value. A first job finds the different ones without sorting them, so
+//                that one giant group is still shared among all cores, and a second adds them up.
 //   First, last  The totals hold the start of the text. An item numbers a further piece of it.
 #include <algorithm>
 #include <array>
@@ -161,13 +161,14 @@ Gathering StretchGathering(const AggPlan& plan) {
   };
 }
 
-// Counts the distinct values in a sorted piece into their group's totals.
+// Counts each distinct value into its group's totals, and passes on the other items.
 class DistinctCounter {
  public:
   explicit DistinctCounter(const AggPlan& plan) : plan_(plan) {}
 
-  void operator()(const KeyAndValue& record, BytesEmitter& emit) {
-    const auto [key, value] = record;
+  void operator()(std::string_view key, Values<std::string_view, std::string_view>& values,
+                  BytesEmitter& emit) {
+    const std::string_view value = *values.begin();
     if (totals_.empty() || !key.starts_with(group_)) {
       Cleanup(emit);
       group_ = key.substr(0, plan_.key().Length(key));
@@ -285,10 +286,12 @@ Groups SeriesGroups(const AggPlan& plan, RecordReader& reader) {
   if (std::ranges::count(plan.series(), Function::kDistinct, &Series::function) == 0) {
     return {combined.GroupBy(group_of).Reduce(finish), BatchesFor(plan, reader)};
   }
-  return {Map<std::string_view, std::string_view>(DistinctCounter(plan))
+  const auto counted = combined.InAnyOrder().Reduce(DistinctCounter(plan));
+  return {Map<std::string_view, std::string_view>()
+              .CombineBytes(plan.totals().bytes(), plan.totals().shape())
               .GroupBy(group_of)
               .Reduce(finish),
-          OutputOf(combined.PartitionBy(OnePartition()), BatchesFor(plan, reader))};
+          OutputOf(counted, BatchesFor(plan, reader))};
 }
 
 }  // namespace spillway::jobs

@@ -3,7 +3,7 @@
 
 namespace spillway::jobs {
 
-Groups TotalGroups(const AggPlan& plan, RecordReader& reader) {
+Groups TotalGroups(const AggPlan& plan, RecordReader& reader, std::optional<Ranking> top) {
   const auto map = [&plan](const Rows& rows, BytesEmitter& emit) {
     const Totals& totals = plan.totals();
     if (rows.size() == 0) return emit("", totals.empty());
@@ -15,9 +15,15 @@ Groups TotalGroups(const AggPlan& plan, RecordReader& reader) {
       emit.Padded(key, {std::exchange(value, value + bytes), bytes});
     }
   };
-  return {Map<std::string_view, std::string_view>(map).CombineBytes(plan.totals().bytes(),
-                                                                    plan.totals().shape()),
-          BatchesFor(plan, reader)};
+  const auto job = Map<std::string_view, std::string_view>(map).CombineBytes(plan.totals().bytes(),
+                                                                             plan.totals().shape());
+  // With --per, key order brings the rivals together.
+  if (!top || top->per) return {job, BatchesFor(plan, reader)};
+  auto rule_out = [shortlist = Shortlist(plan, *top)](std::string_view key, auto& values,
+                                                      BytesEmitter& emit) mutable {
+    if (shortlist.Admit(key, *values.begin())) emit(key, *values.begin());
+  };
+  return {job.InAnyOrder().Reduce(std::move(rule_out)), BatchesFor(plan, reader)};
 }
 
 }  // namespace spillway::jobs

@@ -96,6 +96,51 @@ TEST(CombineBytes, GathersEveryNumberOnceUnderItsKey) {
   }
 }
 
+TEST(CombineBytes, InAnyOrderGivesEachKeyOnce) {
+  using Bytes = std::string_view;
+  Random random;
+  for (const std::size_t size : {1, 24}) {
+    const auto add = [size](char* into, const char* more) {
+      for (std::size_t at = 0; at < size; ++at) into[at] = static_cast<char>(into[at] + more[at]);
+    };
+    Pairs pairs;
+    std::map<std::string, std::string> sums;
+    for (int count = 0; count < 2000; ++count) {
+      std::string value = random.Bytes(random.Below(size + 1));
+      value.resize(size);
+      pairs.emplace_back(
+          std::string(count % 200 == 0 ? 70'000 : count % 2 * 20, 'a') + random.TextUpTo(4), value);
+      add(sums.try_emplace(pairs.back().first, size, '\0').first->second.data(), value.data());
+    }
+    ForEachVariation([&](const Options& options) {
+      Pairs found =
+          Collect(Map<Bytes, Bytes>().CombineBytes(size, add).InAnyOrder(), pairs, options);
+      std::ranges::sort(found);
+      EXPECT_TRUE(Same(found, Pairs(sums.begin(), sums.end())));
+    });
+  }
+}
+
+// Some of the keys will share a bucket, whose table has no room for two.
+TEST(CombineBytes, InAnyOrderTakesMoreRoundsWhereMemoryIsShort) {
+  using Bytes = std::string_view;
+  std::vector<std::string> names;
+  Pairs expected;
+  for (int count = 0; count < 300; ++count) names.push_back(std::to_string(100 + count % 150));
+  for (int count = 0; count < 150; ++count) expected.emplace_back(names[count], "\2");
+  const auto map = [](const std::string& name, auto& emit) {
+    emit(name + std::string(400'000, 'a'), "\1");
+  };
+  const auto add = [](char* into, const char* more) { *into = static_cast<char>(*into + *more); };
+  const auto reduce = [](Bytes key, auto& values, auto& emit) {
+    for (const Bytes value : values) emit(key.substr(0, 3), value);
+  };
+  Pairs found = Collect(Map<Bytes, Bytes>(map).CombineBytes(1, add).InAnyOrder().Reduce(reduce),
+                        names, {.threads = 4, .memory_bytes = kLeastMemoryBytes});
+  std::ranges::sort(found);
+  EXPECT_TRUE(Same(found, expected));
+}
+
 TEST(CombineBytes, FoldsValuesOfAnyOneSizeAndCanFeedAnotherJob) {
   using Bytes = std::string_view;
   Random random;

@@ -60,6 +60,7 @@ struct BytesCombiner {
   std::size_t value_bytes;
   F fold;
   Gathering gathering;
+  bool allows_any_order = false;
 };
 
 template <class F, class T>
@@ -132,6 +133,16 @@ class Job {
     static_assert(kFits, "spillway: CombineBytes takes void(char*, const char*), for string views");
     return With<detail::kCombiner>(detail::Checked<kFits>(
         detail::BytesCombiner<F>{value_bytes, std::move(fold), std::move(gathering)}));
+  }
+
+  // After CombineBytes: lets the keys reach the reducer or the output in any order, which saves
+  // sorting them. A reducer with state then gets a copy for each of many pieces of its part.
+  Job InAnyOrder() const {
+    static_assert(detail::kIsInstance<StepType<detail::kCombiner>, detail::BytesCombiner>,
+                  "spillway: InAnyOrder follows CombineBytes");
+    Job job = *this;
+    std::get<detail::kCombiner>(job.steps_).allows_any_order = true;
+    return job;
   }
 
   // `reducer(key, values, emit)` is called once per key, in key order, with the values in input

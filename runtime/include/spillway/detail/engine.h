@@ -84,6 +84,7 @@ struct JobOps {
   std::size_t (*combine)(const void* job, std::span<Record>, ByteBuffer& values) = nullptr;
   void (*fold)(const void* job, std::span<const Fold>) = nullptr;
   const Gathering* gathering = nullptr;
+  bool allows_any_order = false;
 
   // In these streams, a record that repeats_key() continues the group.
   using ReduceFunction = void (*)(const void* job, RecordStream&, Task&);

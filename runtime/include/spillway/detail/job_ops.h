@@ -43,6 +43,7 @@ class JobAdapter {
         ops.value_bytes = Get<kCombiner>(&job).value_bytes;
         ops.combine = Combine;
         ops.fold = FoldAll;
+        ops.allows_any_order = Get<kCombiner>(&job).allows_any_order;
         if (Get<kCombiner>(&job).gathering) ops.gathering = &Get<kCombiner>(&job).gathering;
       }
       if constexpr (kCombinesGroups) ops.combine_groups = Reduce<kCombiner, K, V>;
