@@ -30,7 +30,7 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
   std::size_t disk_cursors = 0;
   std::size_t memory_cursors = cursors_.size();
   for (std::size_t number = 0; number < runs.size(); ++number) {
-    Source source{nullptr, nullptr,
+    Source source{nullptr, nullptr, nullptr,
                   &cursors_[runs[number]->on_disk() ? disk_cursors++ : --memory_cursors]};
     source.cursor->Open(scope_, *runs[number], number);
     Record head;
@@ -47,7 +47,8 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
 bool RunMerger::LoadBlock(Source& source, Record& head) {
   const std::string_view records = source.cursor->NextRecords(scope_);
   if (records.empty()) return false;
-  source.next = ReadRunRecord(records.data(), scope_.order_bytes, head);
+  source.head = records.data();
+  source.next = ReadRunRecord(source.head, scope_.order_bytes, head);
   source.end = records.data() + records.size();
   bytes_ += records.size();
   unreported_bytes_ += records.size();
@@ -79,14 +80,17 @@ std::span<Record> RunMerger::NextBatch() {
   while (count < batch_.size() && !tree.empty()) {
     Source& source = sources_[tree.winner()];
     Record& head = heads_[tree.winner()];
-    Record& merged = batch_[count++] = head;
+    // Copying `head` would be slower: wide loads have to wait for its recent, narrow stores.
+    Record& merged = batch_[count++];
+    ReadRecord(source.head, merged);
     merged.order_and_shared = head.order() << 8 | tree.winner_shared();
     if (source.next == source.end) [[unlikely]] {
       winner_needs_block_ = true;
       break;
     }
     const char* ahead = source.next + kPrefetchBytes;
-    source.next = ReadRunRecord(source.next, order_bytes, head);
+    source.head = source.next;
+    source.next = ReadRunRecord(source.head, order_bytes, head);
     Prefetch(source.next);
     do {
       PrefetchFar(ahead);

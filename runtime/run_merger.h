@@ -38,6 +38,7 @@ class RunMerger final : public RecordStream {
  private:
   // A run with records in the slice, and what is left of its current block.
   struct Source {
+    const char* head;
     const char* next;
     const char* end;
     RunCursor* cursor;
