@@ -30,19 +30,12 @@ bool WouldRunAsFormula(std::string_view text) {
          !Decimal::LooksLikeOne(text);
 }
 
-// Spaces apart, and with none that would be escaped.
-bool IsAllControls(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte <= ' '; }) &&
-         text.find_first_of("\t\n\r") == text.npos && text.find_first_not_of(' ') != text.npos;
-}
-
 }  // namespace
 
 void AppendTsvCell(ByteBuffer& out, std::string_view text) {
-  // A reader drops NULs and a byte-order mark from the start of a line, and takes a line of nothing
-  // but control bytes for a blank one.
+  // A reader drops NULs and a byte-order mark from the start of a line.
   const bool needs_quotes = records::IsQuoted(records::Trimmed(text)) || text.starts_with('\0') ||
-                            text.starts_with(records::kByteOrderMark) || IsAllControls(text);
+                            text.starts_with(records::kByteOrderMark);
   if (needs_quotes) out.Append('"');
   AppendEscaped(
       out, text, [](char byte) { return byte <= '\r' || byte == '\\' || byte == '"'; },

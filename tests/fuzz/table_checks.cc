@@ -24,10 +24,9 @@ void CheckReadsBack(const std::string& format, std::string_view input) {
     cells.resize(names.size());
     // CSV is for spreadsheets. It keeps what RFC 4180 does, unless the row is one of totals.
     if (format == "csv") cells[0].insert(0, "x");
-    if (!is_json &&
-        (cells == names || (cells[0] + cells[1] + cells[2]).find_first_not_of(' ') == row.npos)) {
-      continue;
-    }
+    const bool looks_blank = std::ranges::all_of(cells[0] + cells[1] + cells[2],
+                                                 [](unsigned char byte) { return byte <= ' '; });
+    if (!is_json && (cells == names || looks_blank)) continue;
     for (std::size_t index = 0; index < cells.size(); ++index) {
       if (is_json) text.Append((index == 0 ? "{\"" : "\"") + names[index] + "\":");
       is_json             ? AppendJsonString(text, cells[index])

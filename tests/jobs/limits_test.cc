@@ -45,7 +45,7 @@ TEST_F(Limits, AnEndlessLineIsRefused) {
     ExpectFailure(Capped(command), 1, too_large_);
     ExpectFailure(Capped(command, "tr '\\0' a </dev/zero"), 1, too_large_);
   }
-  ExpectFailure(Capped("agg --format csv", "tr '\\0' , </dev/zero"), 1, too_large_);
+  ExpectFailure(Capped("agg --format csv", "tr '\\0' , </dev/zero"), 1, "more than 1000000 fields");
   ExpectFailure(Capped("agg --format fields --record-start ^x", "yes a long line"), 1, too_large_);
 }
 

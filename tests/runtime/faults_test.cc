@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <iterator>
 #include <map>
@@ -155,6 +156,7 @@ class ForgetfulSystem final : public FailingSystem {
   }
 
   void Persist(const fs::path& path) {
+    held_open_.emplace_back(path);
     const struct stat status = StatusOf(path);
     if (S_ISDIR(status.st_mode)) {
       entries_[status.st_ino] = List(path);
@@ -190,6 +192,7 @@ class ForgetfulSystem final : public FailingSystem {
   }
 
   std::string root_;
+  std::vector<std::ifstream> held_open_;  // So that no new file takes a known inode.
   std::map<ino_t, Entries> entries_;
   Contents bytes_;
   Contents named_bytes_;

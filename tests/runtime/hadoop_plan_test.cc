@@ -146,7 +146,7 @@ TEST_F(HadoopPlanOnFiles, SmallAndCompressedFilesAreOneTaskEach) {
   scratch_.Write("empty", "");
   scratch_.Write("c", Lines(1));
   scratch_.Write("d.gz", Through("gzip", RandomLines(random, 5000)));
-  EXPECT_EQ(Tasks(scratch_.path()), 4);
+  EXPECT_EQ(Tasks(scratch_.path()), 5);  // Hadoop gives an empty file a split too.
 }
 
 TEST_F(HadoopPlanOnFiles, APipeIsRefused) {
