@@ -28,11 +28,9 @@ constexpr auto kShortKeyForms = [] {
   return forms;
 }();
 
-// Both factors are secret, so nobody can make either zero. xxHash takes twice the instructions.
+// Both factors are secret, so nobody can make either zero.
 std::uint64_t HashWords(std::uint64_t low, std::uint64_t high, std::uint64_t seed) {
-  const auto product = __uint128_t{low ^ seed} * (high ^ HashNumber(seed));
-  return HashNumber(static_cast<std::uint64_t>(product) ^
-                    static_cast<std::uint64_t>(product >> 64));
+  return Scrambled(FoldedProduct(low ^ seed, high ^ HashNumber(seed)));
 }
 
 }  // namespace

@@ -6,9 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include <spillway/detail/total_finder.h>
 #include <spillway/keyed_hash.h>
-
-#include "hash.h"
 
 namespace spillway::detail {
 namespace {
@@ -17,48 +16,32 @@ constexpr std::size_t kMinKeyBytes = 16;
 // Linux gives out no higher address unless it is asked to.
 constexpr std::uint64_t kAddressMask = (std::uint64_t{1} << 48) - 1;
 
-// Up to 64 bytes, and at least 16, as four pieces that may overlap. So keys of the usual lengths
+// A key of up to 64 bytes is taken as four pieces that may overlap. So keys of the usual lengths
 // are hashed and compared without a branch on their length.
-class Pieces {
- public:
-  static constexpr std::size_t kMaxBytes = 64;
+using Piece = std::uint64_t __attribute__((vector_size(kMinKeyBytes)));
+constexpr std::size_t kPieces = 4;
+constexpr std::size_t kMaxPiecedBytes = kPieces * sizeof(Piece);
 
-  explicit Pieces(std::string_view bytes) {
-    const std::size_t last = bytes.size() - sizeof(Piece);
-    for (std::size_t index = 0; index < pieces_.size(); ++index) {
-      std::size_t at = std::min(index * sizeof(Piece), last);
-      asm("" : "+r"(at));  // Or g++ turns the minimum into a branch.
-      pieces_[index] = Load<Piece>(bytes.data() + at);
-    }
-  }
-
-  std::string_view bytes() const { return {reinterpret_cast<const char*>(&pieces_), kMaxBytes}; }
-
-  std::uint64_t Difference(const Pieces& other) const {
-    Piece difference = {};
-    for (std::size_t index = 0; index < pieces_.size(); ++index) {
-      difference |= pieces_[index] ^ other.pieces_[index];
-    }
-    return difference[0] | difference[1];
-  }
-
- private:
-  using Piece = std::uint64_t __attribute__((vector_size(16)));
-
-  std::array<Piece, kMaxBytes / sizeof(Piece)> pieces_;
-};
-
-std::uint64_t HashOf(std::string_view key, std::uint64_t seed) {
-  return key.size() <= Pieces::kMaxBytes ? Hash(Pieces(key).bytes(), seed) + key.size()
-                                         : KeyedHash()(key);
+std::size_t PieceOffset(std::size_t index, std::size_t key_bytes) {
+  const std::size_t last = key_bytes - sizeof(Piece);
+  if (index == 0) return 0;
+  if (index + 1 == kPieces) return last;
+  std::size_t at = std::min(index * sizeof(Piece), last);
+  asm("" : "+r"(at));  // Or g++ turns the minimum into a branch.
+  return at;
 }
 
 bool HasKey(const char* record, std::string_view key, std::size_t header_bytes) {
   // Either kind of header has the key's length in its first word.
   if (Load<std::uint64_t>(record) != Load<std::uint64_t>(key.data() - header_bytes)) return false;
   const std::string_view stored(record + header_bytes, key.size());
-  return key.size() <= Pieces::kMaxBytes ? Pieces(stored).Difference(Pieces(key)) == 0
-                                         : stored == key;
+  if (key.size() > kMaxPiecedBytes) return stored == key;
+  Piece difference = {};
+  for (std::size_t index = 0; index < kPieces; ++index) {
+    const std::size_t at = PieceOffset(index, key.size());
+    difference |= Load<Piece>(stored.data() + at) ^ Load<Piece>(key.data() + at);
+  }
+  return (difference[0] | difference[1]) == 0;
 }
 
 std::uint64_t SlotFor(std::uint64_t hash, const char* record) {
@@ -71,6 +54,22 @@ std::uint64_t AddressIn(std::uint64_t slot, std::uint64_t hash) {
 }
 
 }  // namespace
+
+LongKeyTable::LongKeyTable(const FoldLayout& layout, std::uint64_t seed) : layout_(layout) {
+  std::ranges::generate(secrets_, [&] { return HashNumber(++seed); });
+}
+
+std::uint64_t LongKeyTable::HashOf(std::string_view key) const {
+  static_assert(sizeof secrets_ == kMaxPiecedBytes);
+  if (key.size() > kMaxPiecedBytes) return KeyedHash()(key);
+  std::uint64_t sum = key.size();
+  for (std::size_t index = 0; index < kPieces; ++index) {
+    const char* const piece = key.data() + PieceOffset(index, key.size());
+    sum += FoldedProduct(Load<std::uint64_t>(piece) ^ secrets_[2 * index],
+                         Load<std::uint64_t>(piece + 8) ^ secrets_[2 * index + 1]);
+  }
+  return Scrambled(sum);
+}
 
 std::size_t LongKeyTable::free_key_bytes() const {
   if (records_.empty()) return 0;
@@ -96,7 +95,7 @@ void LongKeyTable::AddKeySpace(std::span<char> space) {
   const auto add = [&](std::span<const Record> batch) {
     std::array<std::uint64_t, kBatchRecords> hashes;
     for (std::size_t index = 0; index < batch.size(); ++index) {
-      hashes[index] = HashOf(batch[index].key(), seed_);
+      hashes[index] = HashOf(batch[index].key());
       Prefetch(&slots_[hashes[index] & mask]);
     }
     for (std::size_t index = 0; index < batch.size(); ++index) {
@@ -128,13 +127,12 @@ char* LongKeyTable::FindOrAdd(std::string_view key, std::uint64_t hash) {
 [[gnu::flatten]] Fold* LongKeyTable::Absorb(std::span<const Key> keys, Fold* folds) {
   const Slot* const slots = slots_;
   const std::size_t mask = slot_count_ - 1;
-  const std::uint64_t seed = seed_;
   const std::size_t header_bytes = layout_.header_bytes();
   const std::size_t other_bytes = header_bytes + layout_.value_bytes;
 
   std::array<std::uint64_t, kBatchRecords> hashes;
   for (std::size_t index = 0; index < keys.size(); ++index) {
-    hashes[index] = HashOf(keys[index].view(), seed);
+    hashes[index] = HashOf(keys[index].view());
     Prefetch(&slots[hashes[index] & mask]);
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -24,7 +25,7 @@ class LongKeyTable {
     std::string_view view() const { return {data, bytes}; }
   };
 
-  LongKeyTable(const FoldLayout& layout, std::uint64_t seed) : layout_(layout), seed_(seed) {}
+  LongKeyTable(const FoldLayout& layout, std::uint64_t seed);
 
   std::size_t size() const { return size_; }
   std::size_t slot_count() const { return slot_count_; }
@@ -48,10 +49,11 @@ class LongKeyTable {
   // A hash's top bits, and below them a record's address. Zero if it is empty.
   using Slot = std::uint64_t;
 
+  std::uint64_t HashOf(std::string_view key) const;
   char* FindOrAdd(std::string_view key, std::uint64_t hash);
 
   FoldLayout layout_;
-  std::uint64_t seed_;
+  std::array<std::uint64_t, 8> secrets_{};
   Slot* slots_ = nullptr;
   std::size_t slot_count_ = 0;
   std::size_t size_ = 0;

@@ -26,12 +26,18 @@ HWY_BEFORE_NAMESPACE();
 namespace spillway::detail::HWY_NAMESPACE {
 namespace {
 
+// No two blanks have the same low half, so that picks the only one that a byte can be.
 struct IsBlank {
   template <class Vector>
   HWY_INLINE auto operator()(Vector bytes) const {
-    const auto line_end = hn::Or(Equals(bytes, '\n'), Equals(bytes, '\r'));
-    const auto space = hn::Or(Equals(bytes, ' '), Equals(bytes, '\t'));
-    return hn::Or(hn::Or(line_end, space), Equals(bytes, '\f'));
+    alignas(16) static constexpr std::array<std::uint8_t, 16> kBlanks = {
+        ' ', 0, 0, 0, 0, 0, 0, 0, 0, '\t', '\n', 0, '\f', '\r', 0, 0};
+#if HWY_TARGET == HWY_SCALAR
+    return Equals(bytes, kBlanks[hn::GetLane(bytes) % 16]);
+#else
+    const Vector blanks = hn::LoadDup128(hn::DFromV<Vector>(), kBlanks.data());
+    return hn::Eq(bytes, hn::TableLookupBytes(blanks, hn::And(bytes, Splat(bytes, 0x0F))));
+#endif
   }
 };
 

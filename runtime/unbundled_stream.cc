@@ -78,7 +78,9 @@ void UnbundledStream::Absorb(std::span<Record> batch) {
       if (slot.hash == hashes[index]) {
         Record held;
         ReadRecord(begin + slot.offset, held);
-        if (held.key() != record.key()) continue;
+        if (held.key_bytes != record.key_bytes ||
+            CommonPrefix(held.key(), record.key()) != held.key_bytes)
+          continue;
         folds[fold_count++] = {begin + (held.value_data - begin), record.value_data};
       } else if (slot.hash != 0) {
         continue;

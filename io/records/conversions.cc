@@ -29,9 +29,12 @@ Stage ReadNumbers(std::string name, TextField from, NumberField to) {
   return [name = std::move(name), from, to](Batch& batch) {
     const std::string_view* const texts = batch[from];
     Decimal* const numbers = batch[to];
-    // Each kind is read from all rows that are left, so a mix of kinds costs no misprediction.
+    // Each kind is read from all rows that are left, so a mix of kinds costs no misprediction. It
+    // takes in the kinds before it, so one that the first row is not of can be left out.
     PerRow<std::uint16_t> left;
-    const auto read = [&](std::span<const std::uint16_t> rows, auto parse) {
+    const auto read = [&](std::span<const std::uint16_t> rows,
+                          auto parse) -> std::span<const std::uint16_t> {
+      if (rows.empty() || !parse(texts[rows[0]], numbers[rows[0]])) return rows;
       std::size_t count = 0;
       for (const std::uint16_t row : rows) {
         left[count] = row;
@@ -41,6 +44,7 @@ Stage ReadNumbers(std::string name, TextField from, NumberField to) {
     };
     auto rows =
         read(batch.live(), [](auto text, auto& number) { return ParseShortNumber(text, number); });
+    rows = read(rows, [](auto text, auto& number) { return ParseLongNumber(text, number); });
     rows = read(rows, [](auto text, auto& number) { return ParseMediumNumber(text, number); });
     for (const std::size_t row : rows) {
       if (ParsePlainNumber(texts[row], numbers[row])) continue;

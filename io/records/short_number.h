@@ -59,11 +59,12 @@ class DigitWord {
 // An empty text may have no bytes to load.
 inline const char* LoadableData(std::string_view text) {
   static constexpr std::array<char, 16> kZeros{};
-  const std::array<const char*, 2> choices = {text.data(), kZeros.data()};
-  return choices[text.empty() ? 1 : 0];
+  const char* zeros = kZeros.data();
+  asm("" : "+r"(zeros));  // Or g++ takes a branch, to work out the empty case ahead.
+  return text.empty() ? zeros : text.data();
 }
 
-// Each of these three takes text that is empty or padded, and returns false if it is not of its
+// Each of these takes text that is empty or padded, and returns false if it is not of its
 // kind. `number` may then be anything.
 
 // The commonest numbers: one to eight digits. It takes no branch.
@@ -71,6 +72,18 @@ inline bool ParseShortNumber(std::string_view text, Decimal& number) {
   const DigitWord word({LoadableData(text), (text.size() - 1) % 8 + 1});
   number = Decimal(word.value());
   return int{text.size() - 1 < 8} + int{word.is_whole()} == 2;
+}
+
+// One to 16 digits, likewise.
+inline bool ParseLongNumber(std::string_view text, Decimal& number) {
+  const char* const data = LoadableData(text);
+  const std::size_t first_bytes = (text.size() - 1) % 8 + 1;
+  const DigitWord first({data, first_bytes});
+  DigitWord second({data + first_bytes, 8});
+  second.ClearUnless(text.size() > 8);
+  static constexpr std::array<std::int64_t, 2> kFactors = {1, 100'000'000};
+  number = Decimal(first.value() * kFactors[text.size() > 8 ? 1 : 0] + second.value());
+  return int{text.size() - 1 < 16} + int{first.is_whole()} + int{second.is_whole()} == 3;
 }
 
 // Any minus sign, and then up to 16 digits and points, of which one at most is a point. It takes
@@ -87,7 +100,7 @@ inline bool ParseMediumNumber(std::string_view text, Decimal& number) {
   second.ClearUnless(is_long);
   const DigitWord::Point first_point = first.DropPoint();
   const DigitWord::Point second_point = second.DropPoint();
-  constexpr std::array<std::int64_t, 3> kFactors = {1, 100'000'000, 10'000'000};
+  static constexpr std::array<std::int64_t, 3> kFactors = {1, 100'000'000, 10'000'000};
   const std::int64_t units =
       first.value() * kFactors[is_long + second_point.count] + second.value();
   const int points = first_point.count + second_point.count;

@@ -20,6 +20,8 @@ namespace {
 
 using LineLength = std::uint32_t;
 
+constexpr std::size_t kPaddingBytes = 64;  // For Emitter::Padded.
+
 // No line is long enough for the last byte of its length to be kBareInteger.
 constexpr char kBeforeInteger = '\x00';
 constexpr char kBareInteger = '\x80';
@@ -79,7 +81,8 @@ LineOrder::LineOrder(const LineSortFlags& flags)
 
 std::string_view LineOrder::SortKey(std::string_view line, std::string& buffer) const {
   if (!has_keys() && !reverse_) return line;
-  const std::size_t most = (keys_.size() + 1) * (line.size() + OrderedNumber::kExtraBytes);
+  const std::size_t most =
+      (keys_.size() + 1) * (line.size() + OrderedNumber::kExtraBytes) + kPaddingBytes;
   if (buffer.size() < most) buffer.resize(most);
 
   char* to = buffer.data();

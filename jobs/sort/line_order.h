@@ -24,9 +24,9 @@ class LineOrder {
   // Whether the whole line decides among equal keys.
   bool ends_with_line() const { return ends_with_line_; }
 
-  // The result lies in `buffer`, or is `line` itself.
+  // The result lies in `buffer` with padding after it, or is `line` itself.
   std::string_view SortKey(std::string_view line, std::string& buffer) const;
-  // Recovers the line from its sort key. Needs has_keys() and ends_with_line().
+  // Recovers the line from its padded sort key. Needs has_keys() and ends_with_line().
   void AppendLineOf(std::string_view sort_key, ByteBuffer& out) const;
 
  private:

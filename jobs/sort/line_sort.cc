@@ -41,7 +41,7 @@ Stats SortWholeLines(const LineRunner& run, bool unique) {
 Stats SortByKeysThenLine(const LineRunner& run, const LineOrder& order) {
   return run(Map<std::string_view>(
                  [&order, buffer = std::string()](std::string_view line, auto& emit) mutable {
-                   emit(order.SortKey(line, buffer));
+                   emit.Padded(order.SortKey(line, buffer), Nothing());
                  }),
              [&](std::string_view key, Nothing, ByteBuffer& out) { order.AppendLineOf(key, out); });
 }
@@ -50,7 +50,7 @@ Stats SortByKeysThenLine(const LineRunner& run, const LineOrder& order) {
 Stats SortStably(const LineRunner& run, const LineOrder& order, bool unique) {
   const auto job = Map<std::string_view, std::string_view>(
       [&order, buffer = std::string()](std::string_view line, auto& emit) mutable {
-        emit(order.SortKey(line, buffer), line);
+        emit.Padded(order.SortKey(line, buffer), line);
       });
   const auto keep_first = [](std::string_view, auto& lines, auto& emit) {
     emit(Nothing(), *lines.begin());

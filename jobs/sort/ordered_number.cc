@@ -89,13 +89,11 @@ int OrderedNumber::CompareSpelling(std::string_view line) const {
 
 void OrderedNumber::AppendInteger(std::string_view bytes, bool reverse, ByteBuffer& out) {
   const bool is_flipped = static_cast<std::uint8_t>(bytes[0]) < kZero;
-  const auto plain = [flip = is_flipped ? 0xFF : 0](char byte) {
-    return static_cast<std::uint8_t>(byte ^ flip);
-  };
-  std::uint64_t value = 0;
-  for (const char byte : bytes.substr(1, plain(bytes[0]) - kNoWholeBytes)) {
-    value = value << 8 | plain(byte);
-  }
+  const std::uint64_t flip = -std::uint64_t{is_flipped};
+  const std::uint64_t whole_bytes = static_cast<std::uint8_t>(bytes[0] ^ flip) - kNoWholeBytes;
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes.data() + 1, sizeof word);
+  const std::uint64_t value = (be64toh(word) ^ flip) >> (64 - 8 * whole_bytes);
   if (is_flipped != reverse) out.Append('-');
   AppendText(out, value);
 }

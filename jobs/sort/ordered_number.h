@@ -24,7 +24,7 @@ class OrderedNumber {
   // For the line that the text begins: negative, zero or positive as it comes before, is, or comes
   // after the shortest spelling of the number. It is zero only for what AppendInteger can restore.
   int CompareSpelling(std::string_view line) const;
-  // Given the bytes that Write made of such a line.
+  // Given the bytes that Write made of such a line, in padded memory.
   static void AppendInteger(std::string_view bytes, bool reverse, ByteBuffer& out);
 
  private:

@@ -38,9 +38,10 @@ std::string SignificantDigits(const std::string& text) {
 std::optional<Decimal> CheckedDecimal(const std::string& text) {
   const std::optional<Decimal> number = Decimal::Parse(text);
   const std::string padded = text + std::string(detail::kPaddingBytes, '7');
-  for (const auto parse : {records::ParseShortNumber, records::ParsePlainNumber}) {
+  for (const auto parse : {records::ParseShortNumber, records::ParseLongNumber,
+                           records::ParseMediumNumber, records::ParsePlainNumber}) {
     Decimal quick;
-    Require(!parse({padded.data(), text.size()}, quick) || quick == number,
+    Require(!parse({padded.data(), text.size()}, quick) || quick == number.value_or(Decimal()),
             "the quick parsers agree");
   }
   Require(records::IsGroupedNumber(text) || !number ||

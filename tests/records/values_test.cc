@@ -150,6 +150,7 @@ TEST(Decimal, TheShortCutForLongerNumbersAgrees) {
 TEST(Decimal, AcceptsOnlyDecimalSpellingsAndTheShortCutAgrees) {
   const std::regex grammar(R"( *[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)? *)");
   const std::regex short_grammar(R"(\d{1,8})");
+  const std::regex long_grammar(R"(\d{1,16})");
   const std::regex medium_grammar(R"(-?(?=.{0,16}$)(\d+\.?\d*|\.\d+|))");
   Random random;
   for (int round = 0; round < 20'000; ++round) {
@@ -163,6 +164,9 @@ TEST(Decimal, AcceptsOnlyDecimalSpellingsAndTheShortCutAgrees) {
     const bool is_short = records::ParseShortNumber({padded.data(), text.size()}, number);
     ASSERT_EQ(is_short, std::regex_match(text, short_grammar)) << text;
     ASSERT_TRUE(!is_short || number == Number(text)) << text;
+    const bool is_long = records::ParseLongNumber({padded.data(), text.size()}, number);
+    ASSERT_EQ(is_long, std::regex_match(text, long_grammar)) << text;
+    ASSERT_TRUE(!is_long || number == Number(text)) << text;
     const bool is_medium = records::ParseMediumNumber({padded.data(), text.size()}, number);
     ASSERT_EQ(is_medium, std::regex_match(text, medium_grammar)) << text;
     ASSERT_TRUE(!is_medium || number == Decimal::Parse(text).value_or(Decimal())) << text;

@@ -23,15 +23,22 @@ inline char* StoreNumberKey(char* to, std::uint64_t number, std::size_t key_byte
 // The space that a table gives to a value.
 constexpr std::size_t TotalBytes(std::size_t value_bytes) { return (value_bytes + 7) / 8 * 8; }
 
-// Two folded multiplications, as this is in the mapper's loop, where xxHash would double the work.
-// After only one, keys that differ in some stretches of bits crowd together whatever the seed.
-inline std::uint64_t HashNumber(std::uint64_t seeded) {
-  const auto fold = [](std::uint64_t number) {
-    const auto product = __uint128_t{number} * 0x9E3779B97F4A7C15;
-    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
-  };
-  return fold(fold(seeded));
+// The two halves of the product, mixed. It is all that the combine tables' hashes are made of, as
+// xxHash takes twice the instructions.
+inline std::uint64_t FoldedProduct(std::uint64_t a, std::uint64_t b) {
+  // Given one product for both halves, g++ passes it through memory.
+  std::uint64_t same = a;
+  asm("" : "+r"(same));
+  return same * b ^ static_cast<std::uint64_t>(__uint128_t{a} * b >> 64);
 }
+
+inline std::uint64_t Scrambled(std::uint64_t number) {
+  return FoldedProduct(number, 0x9E3779B97F4A7C15);
+}
+
+// After only one round, keys that differ in some stretches of bits crowd together whatever the
+// seed.
+inline std::uint64_t HashNumber(std::uint64_t seeded) { return Scrambled(Scrambled(seeded)); }
 
 // A view of the combine tables, through which an emit finds the running total of a known key.
 struct TotalFinder {
