@@ -10,7 +10,7 @@ namespace {
 // A probe costs about a third of what sorting and merging the record would.
 constexpr double kUsefulHitRate = 0.3;
 // Keys in a table beyond the cache cost so much that it has to save this share of them.
-constexpr double kWorthwhileSaving = 0.5;
+constexpr double kWorthwhileSaving = 0.25;
 // Among evenly drawn keys, the later half meets 1.5 times as many duplicates as the whole.
 constexpr double kRisingHitRatio = 1.15;
 // Input of unknown size is taken to be this many times what has been seen.
