@@ -230,6 +230,9 @@ TEST_F(Formats, ApacheFormatsCanBePastedWhole) {
              "443|::1|2026-09-01T08:00:00Z|15|q\n");
   ExpectRows("01.09.2026 10:00:00 200\n", "filter --format 'apache:%{%d.%m.%Y %T}t %s' -O tsv",
              "2026-09-01T10:00:00Z|200\n");
+  ExpectRows("04 May 2026 2026-05-05 200\n",
+             "agg --format 'apache:%{%d %b %Y}t %{%F}t %s' --by time/1d,time_custom_2,status",
+             "2026-05-04T00:00:00Z|2026-05-05|200|1\n");
   ExpectFailure("spillway agg --format 'apache:%h %Z' in", 2, "%Z");
   ExpectFailure("spillway agg --format \"nginx:$remote_addr $status\" in", 2, "single quotes");
 }

@@ -259,8 +259,8 @@ class AccessLogSyntax final : public Syntax {
   std::string time() const override {
     const std::optional<Source> source = FindSource(pattern_, "time");
     if (!source) return {};
-    const bool is_custom = pattern_.fields[source->field].names.back() == "time_custom";
-    return is_custom ? "time:" + pattern_.time_pattern : "time";
+    const LogField& field = pattern_.fields[source->field];
+    return field.names.back() == "time_custom" ? "time:" + field.time_pattern : "time";
   }
 
   bool dash_is_null() const override { return true; }

@@ -98,7 +98,7 @@ class PatternBuilder {
     fields().push_back({.names = {std::string(name)}, .is_quoted = is_quoted});
   }
 
-  void SetTimePattern(std::string_view pattern) { pattern_.time_pattern = pattern; }
+  void SetTimePattern(std::string_view pattern) { fields().back().time_pattern = pattern; }
 
   LogPattern Finish() && {
     if (fields().empty()) ThrowUsage("the log format has no fields; put it in single quotes");
@@ -110,8 +110,8 @@ class PatternBuilder {
     std::map<std::string, int> uses;
     for (LogField& field : fields()) {
       if (field.names.back().starts_with("upstream_")) field.value = LogValue::kUpstreams;
-      if (const int use = ++uses[field.names.front()]; use > 1) {
-        field.names = {fmt::format("{}_{}", field.names.front(), use)};
+      if (const int use = ++uses[field.names.back()]; use > 1) {
+        field.names = {fmt::format("{}_{}", field.names.back(), use)};
       }
     }
     return std::move(pattern_);
@@ -140,7 +140,7 @@ class PatternBuilder {
     }
     if (variable.value != LogValue::kTime || field.end.empty()) return;
     std::string_view example = "10/Oct/2000:13:55:36 -0700";
-    if (variable.name == "time_custom") example = pattern_.time_pattern;
+    if (variable.name == "time_custom") example = field.time_pattern;
     for (auto at = example.find(field.end); at != example.npos;
          at = example.find(field.end, at + 1)) {
       ++field.inner_ends;
@@ -214,8 +214,8 @@ void AddApacheTime(PatternBuilder& builder, std::string_view pattern) {
   } else if (pattern.ends_with("_frac") || pattern == "%z") {
     ThrowUsage("a time in several parts is not supported; use a regex format with a time group");
   } else {
-    builder.SetTimePattern(pattern);
     builder.AddVariable("time_custom");
+    builder.SetTimePattern(pattern);
   }
 }
 

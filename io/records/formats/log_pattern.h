@@ -23,15 +23,15 @@ enum class LogValue : std::uint8_t {
 struct LogField {
   std::vector<std::string> names;  // The first is the one that is shown.
   LogValue value = LogValue::kAny;
-  std::string end = {};        // The literal text after it.
-  std::size_t inner_ends = 0;  // How often that occurs inside it.
+  std::string end = {};           // The literal text after it.
+  std::size_t inner_ends = 0;     // How often that occurs inside it.
+  std::string time_pattern = {};  // If the format spells it out.
   bool is_quoted = false;
 };
 
 struct LogPattern {
   std::string prefix;
   std::vector<LogField> fields;
-  std::string time_pattern;  // If the format spells out its own.
 };
 
 // The length of the field at the front of `text`, or npos if it has no end there.
