@@ -233,6 +233,7 @@ TEST_F(Formats, ApacheFormatsCanBePastedWhole) {
   ExpectRows("04 May 2026 2026-05-05 200\n",
              "agg --format 'apache:%{%d %b %Y}t %{%F}t %s' --by time/1d,time_custom_2,status",
              "2026-05-04T00:00:00Z|2026-05-05|200|1\n");
+  ExpectRows("1 2\n", "filter --format 'nginx:$Id $id' --select id,Id", "2|1\n");
   ExpectFailure("spillway agg --format 'apache:%h %Z' in", 2, "%Z");
   ExpectFailure("spillway agg --format \"nginx:$remote_addr $status\" in", 2, "single quotes");
 }

@@ -113,10 +113,13 @@ struct Source {
 
 std::optional<Source> FindSource(const LogPattern& pattern, std::string_view name) {
   const auto place = [&](std::string_view wanted) -> std::optional<std::size_t> {
+    std::optional<std::size_t> in_other_case;
     for (std::size_t index = 0; index < pattern.fields.size(); ++index) {
-      if (FindName(pattern.fields[index].names, wanted)) return index;
+      const std::vector<std::string>& names = pattern.fields[index].names;
+      if (std::ranges::count(names, wanted) != 0) return index;
+      if (!in_other_case && FindName(names, wanted)) in_other_case = index;
     }
-    return std::nullopt;
+    return in_other_case;
   };
   if (const auto field = place(name)) return Source{*field, nullptr};
   for (const std::string_view whole : {"url", "request"}) {
