@@ -46,7 +46,7 @@ std::int64_t FirstDescriptorNotToHold() {
 // creates no directory until the commit, so that a kill leaves nothing behind.
 class DirectorySink final : public Sink {
  public:
-  explicit DirectorySink(fs::path path) : path_(std::move(path)) {
+  DirectorySink(fs::path path, PartNames names) : path_(std::move(path)), names_(std::move(names)) {
     if (!path_.has_filename()) path_ = path_.parent_path();
   }
 
@@ -195,12 +195,18 @@ class DirectorySink final : public Sink {
   PartFile& FileFor(Part part, std::string_view name) {
     FilesByName& files = FilesOf(part);
     if (const auto found = files.find(name); found != files.end()) return found->second;
-    PartFile file = CreatePart(fmt::format("{}-{}-{:05}", name.empty() ? "part" : name,
-                                           part.from_map ? 'm' : 'r', part.partition));
-    return files.emplace(name, std::move(file)).first->second;
+    return files.emplace(name, CreatePart(FileName(part, name))).first->second;
+  }
+
+  std::string FileName(Part part, std::string_view name) const {
+    const std::string_view side = part.from_map ? "m-" : "r-";
+    if (!name.empty()) return fmt::format("{}-{}{:05}", name, side, part.partition);
+    return fmt::format("part-{}{:05}{}", names_.tell_side ? side : "", part.partition,
+                       names_.extension);
   }
 
   fs::path path_;
+  PartNames names_;
   fs::path base_;                          // The nearest directory above that exists.
   std::vector<fs::path> missing_parents_;  // Those in between, outermost first.
   std::vector<fs::path> made_parents_;
@@ -215,6 +221,8 @@ class DirectorySink final : public Sink {
 
 }  // namespace
 
-SinkPtr OutputDirectory(fs::path path) { return std::make_shared<DirectorySink>(std::move(path)); }
+SinkPtr OutputDirectory(fs::path path, PartNames names) {
+  return std::make_shared<DirectorySink>(std::move(path), std::move(names));
+}
 
 }  // namespace spillway

@@ -17,13 +17,13 @@ constexpr std::uint64_t kBytesPerOpen = 4 * kKiB;
 void AddFile(std::vector<FileGroup>& groups, FileGroup file, const SplitSettings& settings) {
   if (file.kind == Kind::kStream) return groups.push_back(file);
   const std::uint64_t split_bytes = settings.split_bytes;
-  const std::uint64_t slop_bytes = settings.like_hadoop ? split_bytes / 10 : 0;
+  const std::uint64_t slop_bytes = settings.by_file ? split_bytes / 10 : 0;
   if (file.bytes > split_bytes + slop_bytes) {
     file.kind = Kind::kLargeFile;
     file.number_count = (file.bytes - slop_bytes + split_bytes - 1) / split_bytes;
     return groups.push_back(file);
   }
-  if (groups.empty() || groups.back().kind != Kind::kSmallFiles || settings.like_hadoop) {
+  if (groups.empty() || groups.back().kind != Kind::kSmallFiles || settings.by_file) {
     return groups.push_back(file);
   }
   FileGroup& last = groups.back();
@@ -69,7 +69,7 @@ std::vector<FileGroup> PlanFiles(std::span<const ListedFile> files,
   std::vector<FileGroup> groups;
   for (std::size_t file = 0; file < files.size(); ++file) {
     FileGroup group{.first_file = file, .bytes = files[file].bytes};
-    if (settings.like_hadoop && is_compressed[file] && is_splittable) {
+    if (settings.by_file && is_compressed[file] && is_splittable) {
       groups.push_back(group);
       continue;
     }

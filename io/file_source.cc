@@ -68,7 +68,7 @@ class FileSource final : public SplitSource {
 
   std::uint64_t Plan(const SplitSettings& given) override {
     SplitSettings& settings = context_.settings = given;
-    if (context_.framing->HasQuotes() && !settings.like_hadoop) {
+    if (context_.framing->HasQuotes() && !settings.by_file) {
       settings.split_bytes = std::min(settings.split_bytes, kMaxQuotedSplitBytes);
     }
     const std::uint64_t most_cuts = std::min(kMaxCuts, settings.number_count / 2);
@@ -76,7 +76,7 @@ class FileSource final : public SplitSource {
 
     std::vector<bool> is_compressed(files_.size());
     for (const ListedFile& file : files_) {
-      if (settings.like_hadoop && file.is_pipe) {
+      if (settings.refuses_pipes && file.is_pipe) {
         throw Error(ErrorCode::kUsage,
                     "Hadoop's plan needs regular files, which " + file.name() + " is not");
       }

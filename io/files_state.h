@@ -20,7 +20,8 @@ namespace spillway::detail {
 // A fault in an input file itself, rather than in its records.
 class DamagedFile : public Error {
  public:
-  explicit DamagedFile(std::string_view message) : Error(ErrorCode::kBadInput, message) {}
+  explicit DamagedFile(std::string_view message, ErrorCode code = ErrorCode::kBadInput)
+      : Error(code, message) {}
 };
 
 // What the copies of one Files share. Any thread may use it.

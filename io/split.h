@@ -54,7 +54,8 @@ struct SplitSettings {
   // Mapped input is released once this much has been read, as each release interrupts all cores.
   std::uint64_t release_bytes = 0;
   // A file has splits of its own, the last up to a tenth larger; a compressed file has one.
-  bool like_hadoop = false;
+  bool by_file = false;
+  bool refuses_pipes = false;
   ReadMethod method = ReadMethod::kMmap;
   bool in_input_order = false;  // Otherwise largest first.
   // The numbers that the splits may take.

@@ -83,7 +83,7 @@ MapSide::MapSide(JobState& job, const OutputOps* output)
       slots_(job.plan.workers) {
   if (output != nullptr && (job.ops.map_only || output->sink->KeepsPartsApart())) {
     const std::string_view header = job.ops.map_only ? output->header : std::string_view();
-    writer_.emplace(job.session, *output->sink, header, 1, job.plan.in_flight_bytes);
+    writer_.emplace(job.session, *output, header, 1, job.plan.in_flight_bytes);
     const std::uint64_t in_flight_bytes = job.ops.map_only ? job.plan.in_flight_bytes : 0;
     lease_.Resize(lease_.bytes() + in_flight_bytes + job.plan.read_ahead_bytes);
   }
@@ -116,7 +116,8 @@ std::uint64_t MapSide::PlanSplits(std::span<OpenInput> inputs) {
          .block_bytes = job_.plan.input_block_bytes,
          .max_record_bytes = job_.plan.max_record_bytes,
          .release_bytes = job_.plan.release_bytes,
-         .like_hadoop = job_.session.options.like_hadoop,
+         .by_file = job_.session.options.splits_by_file,
+         .refuses_pipes = job_.session.options.like_hadoop,
          .method = job_.session.options.read,
          .in_input_order = writer_.has_value(),
          .first_number = next_split_number_,

@@ -12,12 +12,13 @@ constexpr std::size_t kMinCompressedBytes = 32 << 10;
 
 }  // namespace
 
-OrderedWriter::OrderedWriter(Session& session, Sink& sink, std::string_view header,
+OrderedWriter::OrderedWriter(Session& session, const OutputOps& output, std::string_view header,
                              std::size_t lanes, std::uint64_t in_flight_bytes)
     : session_(session),
-      sink_(sink),
-      compressor_(sink.compressor()),
+      sink_(*output.sink),
+      compressor_(sink_.compressor()),
       header_(header),
+      omits_empty_parts_(output.omits_empty_parts),
       max_in_flight_bytes_(in_flight_bytes),
       lanes_(lanes) {}
 
@@ -78,6 +79,7 @@ void OrderedWriter::Finish(const Turn& turn) {
 }
 
 void OrderedWriter::ClosePart(Part part, std::size_t lane) {
+  if (omits_empty_parts_ && !lanes_[lane].has_pieces) return;
   const Doing writing(Activity::kWrite);
   WriteHeaderOnce(part, lanes_[lane]);
   sink_.Close(part);
@@ -90,6 +92,7 @@ void OrderedWriter::WriteHeaderOnce(Part part, Lane& lane) {
 
 void OrderedWriter::WritePiece(Part part, Lane& lane, const Piece& piece) {
   const Doing writing(Activity::kWrite);
+  lane.has_pieces = true;
   if (piece.name.empty()) WriteHeaderOnce(part, lane);
   if (piece.is_compressed) return compressor_->WriteCompressed(piece.bytes.view());
   sink_.Write(part, piece.name, piece.bytes.view());

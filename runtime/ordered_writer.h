@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <spillway/byte_buffer.h>
+#include <spillway/detail/engine.h>
 #include <spillway/sink.h>
 
 #include "session.h"
@@ -34,8 +35,8 @@ struct Turn {
 class OrderedWriter {
  public:
   // `header` begins the main output of each lane.
-  OrderedWriter(Session& session, Sink& sink, std::string_view header, std::size_t lanes,
-                std::uint64_t in_flight_bytes);
+  OrderedWriter(Session& session, const OutputOps& output, std::string_view header,
+                std::size_t lanes, std::uint64_t in_flight_bytes);
 
   // Takes the contents of `bytes`, and leaves it empty. They are compressed here, by the calling
   // thread, if the sink allows.
@@ -61,6 +62,7 @@ class OrderedWriter {
     std::uint64_t due = 0;
     bool is_writing = false;
     bool has_header = false;
+    bool has_pieces = false;
   };
 
   Queued& QueueOf(const Turn& turn);
@@ -74,6 +76,7 @@ class OrderedWriter {
   Sink& sink_;
   SinkCompressor* compressor_;
   std::string_view header_;
+  bool omits_empty_parts_;
   std::uint64_t max_in_flight_bytes_;
 
   std::mutex mutex_;

@@ -80,7 +80,7 @@ class ReduceSide {
         job_.sampler ? job_.sampler->Cuts() : std::vector<std::string>();
     const std::vector<Slice> slices = PlanSlices(job_.sampler ? &range_cuts : nullptr);
     const bool has_lanes = output_.sink->KeepsPartsApart();
-    OrderedWriter writer(session_, *output_.sink, output_.header, has_lanes ? parts() : 1,
+    OrderedWriter writer(session_, output_, output_.header, has_lanes ? parts() : 1,
                          plan_.in_flight_bytes);
     workers_.resize(plan_.workers);
     std::vector<Profile::Partition> slice_loads(slices.size());

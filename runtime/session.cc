@@ -63,6 +63,7 @@ Options WithDefaults(Options options) {
   if (options.ring_bytes == 0) options.ring_bytes = HadoopDefaults::kRingBytes;
   if (options.sort_factor == 0) options.sort_factor = HadoopDefaults::kSortFactor;
   if (options.split_bytes == 0) options.split_bytes = HadoopDefaults::kBlockBytes;
+  options.splits_by_file = true;
   options.spill = Spill::kAlways;
   return options;
 }

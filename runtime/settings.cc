@@ -19,11 +19,16 @@ std::optional<std::string_view> Settings::Find(std::string_view name) const {
   return entry.value;
 }
 
-std::vector<std::string> Settings::Unread() const {
+std::vector<std::string> Settings::Names() const {
   std::vector<std::string> names;
-  for (const auto& [name, entry] : entries_) {
-    if (!entry->was_read) names.push_back(name);
-  }
+  names.reserve(entries_.size());
+  for (const auto& [name, entry] : entries_) names.push_back(name);
+  return names;
+}
+
+std::vector<std::string> Settings::Unread() const {
+  std::vector<std::string> names = Names();
+  std::erase_if(names, [&](const std::string& name) { return entries_.at(name)->was_read.load(); });
   return names;
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <spillway/error.h>
 
+#include "files_state.h"
 #include "pages.h"
 
 namespace spillway::detail {
@@ -50,6 +51,7 @@ TaskAttempt::TaskAttempt(JobState& job, ByteBuffer& emit_buffer, Wiring wiring)
     : job_(job), emitted_(emit_buffer), wiring_(std::move(wiring)) {
   partition_ = static_cast<int>(wiring_.partition);
   attempt_ = wiring_.attempt;
+  if (wiring_.split != nullptr) split_ = wiring_.split->number();
 }
 
 // The job's code may catch what the engine throws, so the failure is remembered here.
@@ -65,10 +67,18 @@ auto TaskAttempt::InEngine(Work work) -> decltype(work()) {
   }
 }
 
+void TaskAttempt::CheckCancelled() {
+  InEngine([] {});
+}
+
 std::exception_ptr TaskAttempt::Run(const std::function<void()>& code) {
   std::exception_ptr failure;
   try {
     code();
+  } catch (const DamagedFile&) {
+    // A format has found this while unpacking a block.
+    if (wiring_.split != nullptr) wiring_.split->CheckUnchanged();
+    throw;
   } catch (...) {
     if (!engine_failure_ && wiring_.split != nullptr) wiring_.split->CheckUnchanged();
     failure = DescribeFailure();
@@ -189,6 +199,7 @@ bool TaskAttempt::NextBlock(Block& block) {
            if (!wiring_.split->NextBlock(block)) return false;
            if (block.file != file_name_) file_name_ = block.file;
            file_ = file_name_;
+           block.max_record_bytes = job_.plan.max_record_bytes;
            offset_ = block.offset;
            block_bytes_ = wiring_.split->InputBytes(block);
            counters_.bytes_read += block.bytes.size();

@@ -52,6 +52,8 @@ class TaskAttempt final : public Task {
   std::uint64_t folded_records() const { return folded_records_; }
 
   const Options& options() const override { return job_.session.options; }
+  std::size_t max_record_bytes() const override { return job_.plan.max_record_bytes; }
+  void CheckCancelled() override;
   std::int64_t& Counter(std::string_view group, std::string_view name) override;
   ByteBuffer& NamedOutput(std::string_view name) override;
 

@@ -1,5 +1,7 @@
 #include "task_output.h"
 
+#include <utility>
+
 #include "pages.h"
 
 namespace spillway::detail {
@@ -40,6 +42,11 @@ std::function<void(std::string_view, ByteBuffer&)> TaskOutput::NamedWriter() {
 }
 
 void TaskOutput::Pass(std::string_view name, ByteBuffer& bytes) {
+  if (output_.pack && name.empty() && bytes.size() != 0) {
+    packed_.Truncate(0);
+    output_.pack(bytes.view(), packed_);
+    std::swap(bytes, packed_);
+  }
   bytes_ += bytes.size();
   if (!held_) return writer_.Write(turn_, name, bytes);
   if (bytes.size() != 0) held_->Append(name, held_->Store(bytes.view()));

@@ -38,6 +38,7 @@ class TaskOutput {
   OrderedWriter& writer_;
   Turn turn_;
   ByteBuffer& buffer_;
+  ByteBuffer packed_;
   std::optional<Spool> held_;
   std::uint64_t bytes_ = 0;
 };

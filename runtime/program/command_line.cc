@@ -111,13 +111,16 @@ class Parser {
     TakePaths({dashes == arguments.end() ? dashes : dashes + 1, arguments.end()});
     CallFlagFunctions();
     Command command;
-    command.sink = output_dir_ ? OutputDirectory(*output_dir_) : FileSink(output_.value_or("-"));
     command.options = program_.defaults;
     command.input.paths = input_.paths;
     if (program_.reads_input && input_.paths.empty()) command.input.paths = {"-"};
     command.input.include = SplitGlobs(input_.include);
     command.input.exclude = SplitGlobs(input_.exclude);
     SetOptions(command);
+    const PartNames names =
+        program_.part_names ? program_.part_names(command.options.settings) : PartNames();
+    command.sink =
+        output_dir_ ? OutputDirectory(*output_dir_, names) : FileSink(output_.value_or("-"));
     const bool writes_standard_output = !output_dir_ && !NamedFile(output_);
     command.prints_to_terminal = writes_standard_output && isatty(STDOUT_FILENO) != 0;
     Invocation invocation{.command = std::move(command),

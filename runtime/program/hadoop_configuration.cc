@@ -17,6 +17,7 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 #include <spillway/error.h>
+#include <spillway/main.h>
 
 #include "file.h"
 #include "pages.h"
@@ -181,3 +182,7 @@ void LoadHadoopConfiguration(std::span<const std::string> files,
 }
 
 }  // namespace spillway::detail
+
+std::span<const std::pair<std::string_view, std::string_view>> spillway::RenamedSettings() {
+  return detail::kNewNames;
+}

@@ -24,6 +24,8 @@ struct Block {
   const Framing* framing = nullptr;
   // The block is the start of a record whose quotes are still open at the record size limit.
   bool is_cut_short = false;
+  // That limit, for a format that unpacks its records.
+  std::size_t max_record_bytes = SIZE_MAX;
 };
 
 // How a file begins, once decompressed. NUL bytes at its very start are passed over.

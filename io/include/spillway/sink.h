@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include <spillway/byte_buffer.h>
@@ -66,8 +67,14 @@ SinkPtr StandardOutput();
 // gets that compression; one with .bz2, .xz or .lz4 throws Error(kUsage).
 SinkPtr OutputFile(std::filesystem::path path);
 
+struct PartNames {
+  // If false, part-r-00000 and part-m-00000 are both part-00000, as in Hadoop's old API.
+  bool tell_side = true;
+  std::string extension = {};
+};
+
 // Creates a directory with part-r-00000, part-r-00001, ... and _SUCCESS. It appears whole or not
 // at all, and must not exist yet. An incomplete result has no _SUCCESS.
-SinkPtr OutputDirectory(std::filesystem::path path);
+SinkPtr OutputDirectory(std::filesystem::path path, PartNames names = {});
 
 }  // namespace spillway

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -17,12 +18,18 @@ class Context {
   // index in an in-memory input.
   std::string_view file() const { return file_; }
   std::uint64_t offset() const { return offset_; }
+  // In a mapper. The numbers rise in input order, and may have gaps.
+  std::uint64_t split() const { return split_; }
   // In a reducer.
   int partition() const { return partition_; }
   // From 1.
   int attempt() const { return attempt_; }
 
   virtual const Options& options() const = 0;
+  // The record size limit, which the budget sets.
+  virtual std::size_t max_record_bytes() const = 0;
+  // Throws if the job has failed or is to stop. For code that waits a long time between emits.
+  virtual void CheckCancelled() = 0;
 
   // One of Options::settings, which -D and --conf fill.
   std::string_view Setting(std::string_view name, std::string_view fallback = {}) const {
@@ -48,6 +55,7 @@ class Context {
 
   std::string_view file_;
   std::uint64_t offset_ = 0;
+  std::uint64_t split_ = 0;
   int partition_ = 0;
   int attempt_ = 1;
 };

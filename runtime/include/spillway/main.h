@@ -4,8 +4,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -40,6 +42,8 @@ struct Program {
   std::vector<Flag> flags = {};
   Options defaults = {};
   bool reads_input = true;
+  // Chooses the names of the files in --output-dir, given the settings.
+  std::function<PartNames(const Settings&)> part_names = {};
 };
 
 // What the command line asked for.
@@ -70,6 +74,9 @@ struct Command {
 
   FormattedOutput<TextFormat> TextOutput() const { return Formatted(sink, text_format); }
 };
+
+// The old names of settings that Main replaces, each with its new name.
+std::span<const std::pair<std::string_view, std::string_view>> RenamedSettings();
 
 // Parses the command line, calls `run`, and returns the exit code: 0 for success, 1 for failure,
 // 2 for wrong usage and 3 for an incomplete result. After SIGINT, SIGTERM or SIGHUP it cleans up

@@ -51,6 +51,9 @@ struct Options {
   // The most disk runs merged at once (io.sort.factor).
   int sort_factor = 0;
   std::uint64_t split_bytes = 0;
+  // As in Hadoop, no split has two files, a file's last may be a tenth larger, and a compressed
+  // file is one split. For mappers with state. Implied by like_hadoop.
+  bool splits_by_file = false;
   // The unit in which runs are indexed, checksummed and compressed.
   std::uint64_t run_block_bytes = 0;
   Spill spill = Spill::kAuto;

@@ -12,11 +12,14 @@ template <class Format>
 struct FormattedOutput {
   SinkPtr sink;
   Format format;
+  // As under Hadoop's LazyOutputFormat, a part without records gets no header and no file.
+  bool omits_empty_parts = false;
 };
 
 // `format(key, value, ByteBuffer&)` appends one record's bytes. All threads call it, as const.
 // A format with `std::string header() const` has that written at the start of each part file, or
-// of a single output, even if no record follows.
+// of a single output, even if no record follows. One with `Pack(std::string_view, ByteBuffer&)
+// const` has its records passed through that, some hundred KiB at a time, as to compress them.
 template <class Format>
 FormattedOutput<Format> Formatted(SinkPtr sink, Format format) {
   return {std::move(sink), std::move(format)};

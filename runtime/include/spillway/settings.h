@@ -22,6 +22,7 @@ class Settings {
 
   void Set(std::string name, std::string value);
   std::optional<std::string_view> Find(std::string_view name) const;
+  std::vector<std::string> Names() const;
   // The names that nothing has asked for.
   std::vector<std::string> Unread() const;
 

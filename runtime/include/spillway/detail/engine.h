@@ -123,6 +123,9 @@ struct OutputOps {
   std::function<void(std::uint64_t)> expect_records = {};
   // Begins each part file, or a single output, even one without records.
   std::string header = {};
+  // Optional: rewrites each piece of formatted records.
+  std::function<void(std::string_view, ByteBuffer&)> pack = {};
+  bool omits_empty_parts = false;
 };
 
 Stats RunJob(const JobOps& job, std::span<const MapInput> inputs, const OutputOps& output,

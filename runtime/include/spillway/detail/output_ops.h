@@ -78,6 +78,11 @@ OutputOps FormatInto(SinkPtr sink, Format format) {
   if constexpr (requires { std::string(std::as_const(format).header()); }) {
     output.header = std::as_const(format).header();
   }
+  if constexpr (requires(ByteBuffer& out) {
+                  std::as_const(format).Pack(std::string_view(), out);
+                }) {
+    output.pack = [format](std::string_view piece, ByteBuffer& out) { format.Pack(piece, out); };
+  }
   output.format = [format = std::move(format)](std::span<const Record> records, ByteBuffer& out) {
     for (const Record& record : records) {
       format(*DecodedKey<K>(record.key()), *DecodedValue<V>(record.value()), out);
@@ -91,7 +96,9 @@ OutputOps EraseOutput(const Output& output) {
   if constexpr (std::convertible_to<Output, SinkPtr>) {
     return FormatInto<K, V>(output, TextFormat());
   } else if constexpr (kIsInstance<Output, FormattedOutput>) {
-    return FormatInto<K, V>(output.sink, output.format);
+    OutputOps ops = FormatInto<K, V>(output.sink, output.format);
+    ops.omits_empty_parts = output.omits_empty_parts;
+    return ops;
   } else if constexpr (std::same_as<Output, PackedOutput>) {
     return {output.sink, PackRecords};
   } else if constexpr (kIsInstance<Output, CallbackOutput>) {
