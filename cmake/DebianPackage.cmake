@@ -11,8 +11,8 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 # What the program loads is read from the program. The list is for building against the library.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libbz2-dev, libcctz-dev, libfmt-dev, libisal-dev, liblz4-dev, liblzma-dev, libpcre2-dev, \
-libpugixml-dev, libsimdjson-dev, libtbb-dev, libzstd-dev, pkgconf, tzdata")
+    "libarchive13, libbz2-dev, libcctz-dev, libfmt-dev, libisal-dev, liblz4-dev, liblzma-dev, \
+libpcre2-dev, libpugixml-dev, libsimdjson-dev, libsnappy-dev, libtbb-dev, libzstd-dev, pkgconf, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++")
 
 include(CPack)

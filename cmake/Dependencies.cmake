@@ -8,7 +8,7 @@ find_package(BZip2 REQUIRED)
 
 # The results go into the cache, which a host project shares, so their names begin with ours.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(spillway_codecs REQUIRED IMPORTED_TARGET libisal liblz4 liblzma libzstd)
+pkg_check_modules(spillway_codecs REQUIRED IMPORTED_TARGET libisal liblz4 liblzma libzstd snappy)
 pkg_check_modules(spillway_headers REQUIRED libhwy libxxhash)
 
 if(SPILLWAY_BUILD_MAIN)
@@ -24,6 +24,9 @@ if(SPILLWAY_BUILD_RECORDS)
 endif()
 if(SPILLWAY_BUILD_PROGRAMS OR SPILLWAY_BUILD_BENCHMARKS)
   pkg_check_modules(spillway_malloc REQUIRED jemalloc hwloc)
+endif()
+if(SPILLWAY_BUILD_PROGRAMS)
+  pkg_check_modules(spillway_archive REQUIRED libarchive)
 endif()
 if(SPILLWAY_BUILD_TESTS)
   find_package(GTest REQUIRED)

@@ -5,6 +5,8 @@ spillway_add_layer(spillway_io
   codecs/bzip2.cc
   codecs/compression.cc
   codecs/gzip.cc
+  codecs/hadoop_blocks.cc
+  codecs/hadoop_codec.cc
   codecs/lz4.cc
   codecs/skippable_frame.cc
   codecs/xz.cc
@@ -37,6 +39,10 @@ spillway_add_layer(spillway_io
   run_reader.cc
   run_writer.cc
   scratch_file.cc
+  sequence/sequence_framing.cc
+  sequence/sequence_reader.cc
+  sequence/sequence_writer.cc
+  sequence/serialized.cc
   shared_file.cc
   sorted_run.cc
   spill_files.cc

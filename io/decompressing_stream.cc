@@ -30,6 +30,10 @@ DecompressingStream::DecompressingStream(std::string name, std::string_view head
   buffer_.Reserve(kBufferBytes);
   buffer_.Append(head);
   in_ = buffer_.view();
+  if (const Compression* kind = CompressionOf(head, name_); kind != nullptr && !kind->has_magic) {
+    compression_ = kind;
+    decoder_ = kind->make_decoder();
+  }
 }
 
 DecompressingStream::~DecompressingStream() {
@@ -81,6 +85,13 @@ bool DecompressingStream::Refill() {
 }
 
 bool DecompressingStream::BeginMember() {
+  if (compression_ != nullptr && !compression_->has_magic) {
+    while (in_.size() < Compression::kHeadBytes && Refill()) {
+    }
+    if (in_.empty()) return false;
+    decoder_->Begin(in_);
+    return true;
+  }
   do {
     in_.remove_prefix(LeadingNuls(in_));
   } while (in_.size() < Compression::kHeadBytes && Refill());

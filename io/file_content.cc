@@ -30,7 +30,7 @@ class RegularStream final : public ByteStream {
 }  // namespace
 
 bool IsCompressed(const ListedFile& listed, std::string_view head, const Framing& framing) {
-  if (CompressionOf(head) == nullptr) return false;
+  if (CompressionOf(head, listed.path) == nullptr) return false;
   return !framing.IsBinary() || CompressionNamed(listed.path) != nullptr;
 }
 

@@ -38,6 +38,7 @@ spillway_add_layer(spillway_runtime
   task_output.cc
   template_helpers.cc
   unbundled_stream.cc
+  writable_text.cc
 )
 target_link_libraries(spillway_runtime PUBLIC spillway_io PRIVATE TBB::tbb fmt::fmt)
 

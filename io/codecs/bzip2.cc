@@ -3,6 +3,7 @@
 #include <bzlib.h>
 
 #include "codecs/decoder.h"
+#include "codecs/encoder.h"
 
 namespace spillway::detail {
 namespace {
@@ -30,8 +31,25 @@ class Bzip2Decoder final : public Decoder {
   bz_stream stream_{};
 };
 
+class Bzip2Encoder final : public Encoder {
+ public:
+  void Encode(std::string_view bytes, ByteBuffer& out) override {
+    constexpr int kLargestBlocks = 9;
+    // The manual's bound.
+    auto room_bytes = static_cast<unsigned>(bytes.size() + bytes.size() / 100 + 600);
+    char* const to = out.Reserve(room_bytes);
+    char* const from = bytes.empty() ? to : const_cast<char*>(bytes.data());  // It refuses null.
+    if (BZ2_bzBuffToBuffCompress(to, &room_bytes, from, static_cast<unsigned>(bytes.size()),
+                                 kLargestBlocks, 0, 0) != BZ_OK) {
+      throw std::bad_alloc();
+    }
+    out.SetEnd(to + room_bytes);
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<Decoder> MakeBzip2Decoder() { return std::make_unique<Bzip2Decoder>(); }
+std::unique_ptr<Encoder> MakeBzip2Encoder() { return std::make_unique<Bzip2Encoder>(); }
 
 }  // namespace spillway::detail

@@ -14,9 +14,13 @@ constexpr Compression kBzip2{"bzip2", ".bz2", MakeBzip2Decoder};
 constexpr Compression kXz{"xz", ".xz", MakeXzDecoder};
 constexpr Compression kLz4{"LZ4", ".lz4", MakeLz4Decoder};
 constexpr Compression kSkippable{"zstd or LZ4", "", MakeSkippableFrameDecoder};
+constexpr Compression kZlib{"zlib", ".deflate", MakeZlibDecoder, nullptr, false};
+constexpr Compression kHadoopSnappy{"Snappy", ".snappy", MakeHadoopSnappyDecoder, nullptr, false};
+constexpr Compression kHadoopLz4{"LZ4", ".lz4", MakeHadoopLz4Decoder, nullptr, false};
 // Read as text, these would give a plausible but meaningless result.
 constexpr Compression kZip{"zip", ""};
 constexpr Compression kLegacyLz4{"legacy LZ4", ""};
+constexpr Compression kFramedSnappy{"framed Snappy", ""};
 constexpr Compression kLzw{"compress (.Z)", ""};
 
 // Each byte lies between those of `lowest` and `highest`.
@@ -48,13 +52,20 @@ constexpr auto kMagics = std::to_array<Magic>({
     {&kZip, 4, "PK\x03\x04"},
     {&kLegacyLz4, 4, "\x02\x21\x4c\x18"},
     {&kLzw, 3, "\x1f\x9d\x89", "\x1f\x9d\x90"},
+    {&kFramedSnappy, 7, "\xff\x06\0\0sNaPpY"sv},
+    {&kFramedSnappy, 7, "\x82SNAPPY"},
+    // With the name, a likely start is enough.
+    {&kZlib, 2, "\x78\x01", "\x78\xda"},
+    {&kHadoopSnappy, 1, "\0"sv},
+    {&kHadoopLz4, 1, "\0"sv},
 });
 
 }  // namespace
 
-const Compression* CompressionOf(std::string_view head) {
+const Compression* CompressionOf(std::string_view head, std::string_view path) {
   for (const Magic& magic : kMagics) {
-    if (magic.Matches(head)) return magic.compression;
+    const Compression* const kind = magic.compression;
+    if (magic.Matches(head) && (kind->has_magic || path.ends_with(kind->extension))) return kind;
   }
   return nullptr;
 }

@@ -32,6 +32,9 @@ std::unique_ptr<Decoder> MakeZstdDecoder();
 std::unique_ptr<Decoder> MakeBzip2Decoder();
 std::unique_ptr<Decoder> MakeXzDecoder();
 std::unique_ptr<Decoder> MakeLz4Decoder();
+std::unique_ptr<Decoder> MakeZlibDecoder();
+std::unique_ptr<Decoder> MakeHadoopSnappyDecoder();
+std::unique_ptr<Decoder> MakeHadoopLz4Decoder();
 // For the frames that zstd and LZ4 both pass over.
 std::unique_ptr<Decoder> MakeSkippableFrameDecoder();
 

@@ -12,11 +12,16 @@ class Encoder {
  public:
   virtual ~Encoder() = default;
 
-  // Appends `bytes`, less than 2 GiB, to `out` as one member with a checksum.
+  // Appends `bytes`, less than 2 GiB, to `out` as one member, with any checksum that the format
+  // has.
   virtual void Encode(std::string_view bytes, ByteBuffer& out) = 0;
 };
 
 std::unique_ptr<Encoder> MakeGzipEncoder();
 std::unique_ptr<Encoder> MakeZstdEncoder();
+std::unique_ptr<Encoder> MakeBzip2Encoder();
+std::unique_ptr<Encoder> MakeZlibEncoder();
+std::unique_ptr<Encoder> MakeHadoopSnappyEncoder();
+std::unique_ptr<Encoder> MakeHadoopLz4Encoder();
 
 }  // namespace spillway::detail

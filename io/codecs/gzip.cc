@@ -1,3 +1,4 @@
+// Deflate, in either of its wrappers.
 #include <array>
 #include <cstdint>
 
@@ -10,14 +11,18 @@
 namespace spillway::detail {
 namespace {
 
-class GzipDecoder final : public Decoder {
+enum class Wrapper : bool { kGzip, kZlib };
+
+class DeflateDecoder final : public Decoder {
  public:
+  explicit DeflateDecoder(Wrapper wrapper) : wrapper_(wrapper) {}
+
   void Begin(std::string_view) override {
     isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    state_.crc_flag = wrapper_ == Wrapper::kGzip ? ISAL_GZIP_NO_HDR_VER : ISAL_ZLIB;
     header_ = {};
     isal_gzip_header_init(&header_);
-    is_in_header_ = true;
+    is_in_header_ = wrapper_ == Wrapper::kGzip;
   }
 
   Status Decode(std::string_view& in, std::span<char>& out) override {
@@ -32,22 +37,37 @@ class GzipDecoder final : public Decoder {
     const int result = Advance(state_, in, out, [&] { return isal_inflate(&state_); });
     if (result == ISAL_INCORRECT_CHECKSUM) return Status::kBadChecksum;
     if (result != ISAL_DECOMP_OK) return Status::kCorrupt;
-    return state_.block_state == ISAL_BLOCK_FINISH ? Status::kEnd : Status::kMore;
+    if (state_.block_state != ISAL_BLOCK_FINISH) return Status::kMore;
+    return wrapper_ == Wrapper::kZlib && state_.read_in_length >= 8 ? BeginWithExcess(out)
+                                                                    : Status::kEnd;
   }
 
   std::uint64_t memory_bytes() const override { return sizeof(*this); }
 
  private:
+  // Zlib's trailer is shorter than ISA-L's look-ahead, so it may have taken some of the next
+  // member.
+  Status BeginWithExcess(std::span<char>& out) {
+    const std::uint64_t word = state_.read_in;
+    std::string_view excess(reinterpret_cast<const char*>(&word),
+                            static_cast<std::size_t>(state_.read_in_length) / 8);
+    Begin(excess);
+    return Decode(excess, out);
+  }
+
+  Wrapper wrapper_;
   inflate_state state_{};
   isal_gzip_header header_{};
   bool is_in_header_ = true;
 };
 
-class GzipEncoder final : public Encoder {
+class DeflateEncoder final : public Encoder {
  public:
+  explicit DeflateEncoder(Wrapper wrapper) : wrapper_(wrapper) {}
+
   void Encode(std::string_view bytes, ByteBuffer& out) override {
     isal_deflate_init(&stream_);
-    stream_.gzip_flag = IGZIP_GZIP;
+    stream_.gzip_flag = wrapper_ == Wrapper::kGzip ? IGZIP_GZIP : IGZIP_ZLIB;
     stream_.end_of_stream = 1;
     stream_.level = 2;
     stream_.level_buf = tables_.data();
@@ -56,7 +76,7 @@ class GzipEncoder final : public Encoder {
       const std::size_t room_bytes = bytes.size() / 4 + kLeastRoomBytes;
       std::span room(out.Reserve(room_bytes), room_bytes);
       if (Advance(stream_, bytes, room, [&] { return isal_deflate(&stream_); }) != COMP_OK) {
-        throw Error(ErrorCode::kIo, "gzip compression failed");
+        throw Error(ErrorCode::kIo, "deflating failed");
       }
       out.SetEnd(room.data());
     }
@@ -65,13 +85,24 @@ class GzipEncoder final : public Encoder {
  private:
   static constexpr std::size_t kLeastRoomBytes = 4096;
 
+  Wrapper wrapper_;
   isal_zstream stream_{};
   alignas(64) std::array<std::uint8_t, ISAL_DEF_LVL2_DEFAULT> tables_{};
 };
 
 }  // namespace
 
-std::unique_ptr<Decoder> MakeGzipDecoder() { return std::make_unique<GzipDecoder>(); }
-std::unique_ptr<Encoder> MakeGzipEncoder() { return std::make_unique<GzipEncoder>(); }
+std::unique_ptr<Decoder> MakeGzipDecoder() {
+  return std::make_unique<DeflateDecoder>(Wrapper::kGzip);
+}
+std::unique_ptr<Encoder> MakeGzipEncoder() {
+  return std::make_unique<DeflateEncoder>(Wrapper::kGzip);
+}
+std::unique_ptr<Decoder> MakeZlibDecoder() {
+  return std::make_unique<DeflateDecoder>(Wrapper::kZlib);
+}
+std::unique_ptr<Encoder> MakeZlibEncoder() {
+  return std::make_unique<DeflateEncoder>(Wrapper::kZlib);
+}
 
 }  // namespace spillway::detail

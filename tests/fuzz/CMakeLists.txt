@@ -1,7 +1,7 @@
 # The same checks make two programs: libFuzzer's under the fuzz preset, and otherwise a quick test.
 
-set(checks check.cc json_checks.cc log_checks.cc reading.cc setting_checks.cc sort_checks.cc
-           stream_checks.cc table_checks.cc targets.cc value_checks.cc)
+set(checks check.cc hadoop_checks.cc json_checks.cc log_checks.cc reading.cc setting_checks.cc
+           sort_checks.cc stream_checks.cc table_checks.cc targets.cc value_checks.cc)
 
 if(SPILLWAY_LIBFUZZER)
   set(target spillway_fuzz)

@@ -35,6 +35,7 @@ const std::vector<Target>& Targets() {
       {"tables", TableChecks()},
       {"values", Together({ValueChecks(), SortChecks(), SettingChecks()})},
       {"streams", StreamChecks()},
+      {"hadoop", HadoopChecks()},
   };
   return targets;
 }

@@ -19,6 +19,7 @@ struct Target {
 
 const std::vector<Target>& Targets();
 
+Checks HadoopChecks();
 Checks JsonChecks();
 Checks LogChecks();
 Checks SettingChecks();
