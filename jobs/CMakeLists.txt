@@ -44,8 +44,25 @@ add_library(spillway_jobs STATIC
   sort/order_check.cc
   sort/ordered_number.cc
   sort/record_sort.cc
+  streaming.cc
+  streaming/aggregate.cc
+  streaming/child.cc
+  streaming/error_stream.cc
+  streaming/formats.cc
+  streaming/hadoop_flags.cc
+  streaming/job_conf.cc
+  streaming/key_field_specs.cc
+  streaming/launcher.cc
+  streaming/shuffle.cc
+  streaming/stage.cc
+  streaming/streaming_job.cc
+  streaming/supervisor.cc
+  streaming/unpack.cc
+  streaming/workplace.cc
   wordcount.cc
 )
 spillway_configure(spillway_jobs)
 target_include_directories(spillway_jobs PUBLIC .)
 target_link_libraries(spillway_jobs PUBLIC spillway::spillway spillway::records PRIVATE fmt::fmt)
+# The library itself is loaded only for -archives.
+target_include_directories(spillway_jobs SYSTEM PRIVATE ${spillway_archive_INCLUDE_DIRS})

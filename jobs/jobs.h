@@ -19,6 +19,7 @@ int SessionsMain(int argc, char** argv);
 int PeekMain(int argc, char** argv);
 int WordCountMain(int argc, char** argv);
 int SortMain(int argc, char** argv);
+int StreamingMain(int argc, char** argv);
 
 // What `spillway example NAME` runs.
 std::span<const BundledJob> Examples();

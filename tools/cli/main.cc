@@ -71,6 +71,7 @@ constexpr auto kJobs = std::to_array<BundledJob>({
     {"peek", "Show a file's format, fields and first records", spillway::jobs::PeekMain},
     {"wordcount", "Count each word", spillway::jobs::WordCountMain},
     {"sort", "Sort lines, or records by field or time", spillway::jobs::SortMain},
+    {"streaming", "Run a Hadoop Streaming job, in any language", spillway::jobs::StreamingMain},
     {"example", "Run one of the library's example jobs", ExampleMain},
 });
 

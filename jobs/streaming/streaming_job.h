@@ -1,0 +1,12 @@
+#pragma once
+
+#include <spillway/main.h>
+
+#include "hadoop_flags.h"
+
+namespace spillway::jobs::streaming {
+
+// A command's failure is the cause() of the Error, as a ChildFailure.
+Stats RunStreamingJob(const HadoopFlags& flags, Command command);
+
+}  // namespace spillway::jobs::streaming

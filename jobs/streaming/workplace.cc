@@ -1,0 +1,148 @@
+#include "workplace.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <ctime>
+#include <ranges>
+#include <string_view>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "java_classes.h"
+#include "supervisor.h"
+#include "unpack.h"
+
+namespace spillway::jobs::streaming {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path MakeJobFolder(const HadoopFlags& flags, const Options& options) {
+  if (flags.files.empty() && flags.archives.empty()) return {};
+  const char* const usual = std::getenv("TMPDIR");
+  const fs::path parent = !options.temp_dir.empty()            ? options.temp_dir
+                          : usual != nullptr && *usual != '\0' ? usual
+                                                               : "/var/tmp";
+  std::string folder = parent / "spillway-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr)
+    throw Error(ErrorCode::kIo, "creating a folder in " + parent.native(), errno);
+  return fs::canonical(folder);
+}
+
+// A task holds five descriptors. The commands keep the old limit, as the launcher has forked.
+void RaiseDescriptorLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void AddVariable(Variables& variables, std::string_view variable) {
+  const std::size_t equals = variable.find('=');
+  if (equals != variable.npos)
+    variables[std::string(variable.substr(0, equals))] = variable.substr(equals + 1);
+}
+
+bool IsFile(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool CanRun(const fs::path& path) { return IsFile(path) && access(path.c_str(), X_OK) == 0; }
+
+// Unlike fs::copy, this leaves folders that can be emptied.
+void CopyTree(const fs::path& from, const fs::path& to) {
+  if (!fs::is_directory(from)) return void(fs::copy_file(from, to));
+  fs::create_directory(to);
+  for (const fs::path& entry : fs::directory_iterator(from)) CopyTree(entry, to / entry.filename());
+}
+
+}  // namespace
+
+Workplace::Workplace(const HadoopFlags& flags, JobConf conf, const Command& command)
+    : folder_(MakeJobFolder(flags, command.options)),
+      launcher_(folder_),
+      job_number_(fmt::format("local{}_{:04}", std::time(nullptr), getpid())) {
+  RaiseDescriptorLimit();
+  if (!folder_.empty()) Ship(flags, command);
+
+  conf.Set("mapreduce.job.id", "job_" + job_number_);
+  conf.Set("mapreduce.job.name", conf.Text("mapreduce.job.name", "streamjob"));
+  conf.Set("mapreduce.job.reduces", std::to_string(command.options.reducers));
+  conf.Set("mapreduce.input.fileinputformat.inputdir",
+           fmt::to_string(fmt::join(command.input.paths, ",")));
+  if (!flags.output.empty()) {
+    conf.Set("mapreduce.output.fileoutputformat.outputdir",
+             "file:" + fs::absolute(flags.output).lexically_normal().native());
+  }
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    AddVariable(environment_, *variable);
+  if (!folder_.empty()) environment_.erase("PWD");
+  conf.ExportTo(environment_);
+  for (const std::string& variable : flags.environment) AddVariable(environment_, variable);
+}
+
+// Commands get copies, as in Hadoop, so they cannot alter the originals.
+void Workplace::Ship(const HadoopFlags& flags, const Command& command) const {
+  const fs::path shipped = ShippedFolder(folder_);
+  fs::create_directory(shipped);
+  std::map<fs::path, fs::path> sources;
+  const auto ship = [&](const std::string& given, bool is_archive) {
+    const std::size_t mark = given.rfind('#');
+    const fs::path path = given.substr(0, mark);
+    const fs::path source = (fs::absolute(path) / "").lexically_normal().parent_path();
+    const fs::path name = mark != given.npos ? fs::path(given.substr(mark + 1)) : source.filename();
+    if (name.empty() || name != name.filename() || name == "." || name == "..") {
+      ThrowUsage(fmt::format("{} needs a plain name after its #", given));
+    }
+    if (const auto [known, is_new] = sources.emplace(name, source); !is_new) {
+      if (known->second == source) return;
+      ThrowUsage(
+          fmt::format("two shipped files are named {}; rename one with PATH#NAME", name.native()));
+    }
+    command.add_input(path);
+    try {
+      is_archive ? Unpack(path, shipped / name, command.options.stop_token)
+                 : CopyTree(path, shipped / name);
+    } catch (const fs::filesystem_error& error) {
+      throw Error(ErrorCode::kIo, "shipping " + path.native(), error.code().value());
+    }
+  };
+  for (const std::string& given : flags.files) ship(given, false);
+  for (const std::string& given : flags.archives) ship(given, true);
+}
+
+Variables Workplace::EnvironmentWith(const JobConf& task_conf) const {
+  Variables variables = environment_;
+  task_conf.ExportTo(variables);
+  return variables;
+}
+
+std::string Workplace::FindProgram(const std::string& name) const {
+  if (fs::path(name).is_relative() && !folder_.empty()) {
+    if (const fs::path copy = ShippedFolder(folder_) / name; IsFile(copy)) {
+      // A link in an archive may lead to a file that is not ours to change.
+      if (fs::canonical(copy).native().starts_with(folder_.native() + '/')) {
+        fs::permissions(copy, fs::perms::owner_exec, fs::perm_options::add);
+      }
+      return "./" + name;
+    }
+  }
+  if (CanRun(name)) return fs::absolute(name);
+  if (const auto list = environment_.find("PATH");
+      list != environment_.end() && name.find('/') == name.npos) {
+    for (const auto folder : std::views::split(list->second, ':')) {
+      const fs::path path = fs::path(folder.begin(), folder.end()) / name;
+      if (path.is_relative() && !folder_.empty() && CanRun(ShippedFolder(folder_) / path))
+        return "./" / path;
+      if (CanRun(path)) return fs::absolute(path);
+    }
+  }
+  if (IsFile(name)) ThrowUsage(name + " is not executable; chmod +x it, or ship it with -files");
+  return "";
+}
+
+}  // namespace spillway::jobs::streaming
