@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from hadoop.differences import FRAMEWORK_COUNTERS, differences
 from hadoop.engines import Case, Hadoop, Spillway
 from hadoop.inputs import write_inputs
+from hadoop.interchange import compare_interchange
 from hadoop.spills import compare_spills
 from racing.cli import CHECKOUT, add_work_dir
 from racing.shell import log, reporting_errors, run
@@ -34,6 +35,11 @@ def main() -> int:
         action="store_true",
         help="instead, check the spilled records that --like-hadoop predicts, over many settings",
     )
+    parser.add_argument(
+        "--interchange",
+        action="store_true",
+        help="instead, check SequenceFiles, codecs and Streaming's key fields and aggregate",
+    )
     parser.add_argument("--seed", type=int, default=1, help="of the inputs (default: %(default)s)")
     parser.add_argument("--spillway", type=Path, metavar="PATH", help="skip the build")
     add_work_dir(parser)
@@ -46,6 +52,8 @@ def main() -> int:
         print(f"Against {hadoop.version()}\n")
         if options.spills:
             return 0 if compare_spills(program, hadoop, options.work_dir, folder) else 1
+        if options.interchange:
+            return 0 if compare_interchange(program, hadoop, folder) else 1
         write_inputs(folder, options.seed)
         return 0 if _compare(Spillway(program, "--partitioner=hadoop"), hadoop, folder) else 1
 

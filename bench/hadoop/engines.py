@@ -49,7 +49,7 @@ class Spillway:
     def run(self, case: Case, source: Path, output: Path) -> Result:
         flags = (*self._flags, "--stats", "-", *case.settings)
         stats = run(self._program, *case.command, *flags, "--output-dir", output, source)
-        return Result(_visible_files(output), json.loads(stats)["counters"])
+        return Result(visible_files(output), json.loads(stats)["counters"])
 
 
 class Hadoop:
@@ -59,22 +59,26 @@ class Hadoop:
         programs = conda_programs(work_dir, "pyspark", "openjdk=21")
         jars = next(programs.parent.glob("lib/python*/site-packages/pyspark/jars"))
         class_path = ("-cp", f"{scratch}{os.pathsep}{jars}/*")
-        source = Path(__file__).with_name("Jobs.java")
-        run(programs / "javac", "-proc:none", *class_path, "-d", scratch, source)
+        sources = Path(__file__).parent.glob("*.java")
+        run(programs / "javac", "-proc:none", *class_path, "-d", scratch, *sources)
         self._java = (programs / "java", *class_path, f"-Djava.io.tmpdir={scratch}")
         self._scratch = scratch
 
     def version(self) -> str:
         return run(*self._java, "org.apache.hadoop.util.VersionInfo").decode().splitlines()[0]
 
-    def run(self, case: Case, source: Path, output: Path) -> Result:
-        flags = ["-D", f"hadoop.tmp.dir={self._scratch}", *case.settings]
+    def run_class(self, name: str, *arguments: str | Path) -> bytes:
+        flags = ["-D", f"hadoop.tmp.dir={self._scratch}"]
         flags += ["-D", f"mapreduce.jobtracker.staging.root.dir={self._scratch}"]
-        lines = run(*self._java, "Jobs", *flags, case.job, source, output).decode().splitlines()
+        return run(*self._java, name, *flags, *arguments)
+
+    def run(self, case: Case, source: Path, output: Path) -> Result:
+        printed = self.run_class("Jobs", *case.settings, case.job, source, output)
+        lines = printed.decode().splitlines()
         counters = (line.split("\t")[1:] for line in lines if line.startswith("counter\t"))
-        return Result(_visible_files(output), {name: int(value) for name, value in counters})
+        return Result(visible_files(output), {name: int(value) for name, value in counters})
 
 
-def _visible_files(folder: Path) -> dict[str, bytes]:
+def visible_files(folder: Path) -> dict[str, bytes]:
     """Leaves out Hadoop's hidden checksum files."""
     return {path.name: path.read_bytes() for path in sorted(folder.glob("[!.]*"))}
