@@ -50,7 +50,7 @@ endforeach()
 
 if(SPILLWAY_BUILD_PROGRAMS)
   add_dependencies(spillway_docs_programs spillway_cli)
-  foreach(topic IN ITEMS cookbook records)
+  foreach(topic IN ITEMS cookbook records streaming)
     add_test(NAME docs.${topic}.CommandsPrintWhatIsShown
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/replay --samples ${PROJECT_SOURCE_DIR}/examples
                      ${PROJECT_SOURCE_DIR}/docs/${topic}.md $<TARGET_FILE:spillway_cli>)
