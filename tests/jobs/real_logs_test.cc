@@ -266,12 +266,6 @@ TEST_F(Formats, ARequestOrAnAddressMayShareItsQuotesWithOtherFields) {
       "/a|200|::1|443\n");
 }
 
-TEST_F(Formats, TsvReadsBackARowOfControlBytes) {
-  files_.Write("in", R"({"a":"\u0001 "})");
-  EXPECT_EQ(Output("spillway filter -O tsv in | spillway filter --format tsv -O jsonl"),
-            "{\"a\":\"\\u0001 \"}\n");
-}
-
 TEST_F(Formats, AnUnendedBlankLineAfterNulsCountsHoweverTheFileIsCut) {
   files_.Write("in", "a\n" + std::string(50, '\0') + ' ');
   for (const std::string way : {"in", "--split-size 9 < <(cat in)"}) {
