@@ -102,8 +102,8 @@ def _shuffles(program: Path, hadoop: Hadoop, folder: Path) -> Iterator[Check]:
         check = "Comparator" if settings == _COMPARATOR else "Partitioner"
         yield check, options, agree(str(index), "shuffle", keys(), separator, *filled)
 
-    types = ("LongValueSum", "LongValueMax", "LongValueMin", "DoubleValueSum", "StringValueMax")
-    types += ("StringValueMin", "UniqValueCount", "ValueHistogram")
+    types = ["LongValueSum", "LongValueMax", "LongValueMin", "DoubleValueSum", "StringValueMax"]
+    types += ["StringValueMin", "UniqValueCount", "ValueHistogram"]
     lines = (
         f"{choose.choice(types)}:{choose.randrange(9)}\t{choose.randrange(-20, 20)}"
         for _ in range(5000)

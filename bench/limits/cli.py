@@ -9,6 +9,7 @@ from limits.finding import Finding
 from limits.library import check_library
 from limits.memory import CASES, check_memory
 from limits.small_jobs import check_small_jobs
+from limits.streaming import check_streaming
 from racing.cli import add_subset, add_work_dir, build_spillway
 from racing.inputs import FULL_SIZE_BYTES, InputStore
 from racing.shell import reporting_errors
@@ -20,12 +21,12 @@ _CASES = {case.name: case for case in CASES}
 @reporting_errors
 def main() -> int:
     parser = argparse.ArgumentParser(
-        description="Measures peak memory under small budgets, the time of tiny jobs, and the "
-        "cost of the ten-line word count against the installed package. "
+        description="Measures peak memory under small budgets, the time of tiny jobs, the "
+        "cost of streaming, and that of the ten-line word count against the installed package. "
         "sort-10g needs 21 GB of free disk.",
         epilog="Exits with 1 if a limit is passed or a job fails.",
     )
-    add_subset(parser, "--checks", [*_CASES, "library", "small-jobs"])
+    add_subset(parser, "--checks", [*_CASES, "library", "small-jobs", "streaming"])
     parser.add_argument("--build", type=Path, metavar="DIR", help="use this finished build")
     add_work_dir(parser)
     options = parser.parse_args()
@@ -48,5 +49,7 @@ def _findings(names: list[str], build: Path, work_dir: Path) -> Iterator[Finding
                 yield check_memory(_CASES[name], build, store, Path(scratch))
             elif name == "small-jobs":
                 yield from check_small_jobs(build, store, Path(scratch))
+            elif name == "streaming":
+                yield from check_streaming(build, store, Path(scratch))
             else:
                 yield from check_library(build, store, Path(scratch))

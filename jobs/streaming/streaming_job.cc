@@ -24,11 +24,11 @@ constexpr std::int64_t kBlockBytes = 32 << 20;
 
 std::uint64_t SplitBytes(const JobConf& conf, const Files& input) {
   const std::int64_t maps = conf.Whole("mapreduce.job.maps", 1, 0);
+  const auto total = static_cast<std::int64_t>(maps > 1 ? Summarize(input).bytes : 0);
   const std::int64_t goal =
-      maps > 1 ? static_cast<std::int64_t>(Summarize(input).bytes) / maps : kBlockBytes;
+      total == 0 ? kBlockBytes : std::clamp<std::int64_t>(total / maps, 1, kBlockBytes);
   return static_cast<std::uint64_t>(
-      std::max({std::min(goal, kBlockBytes), std::int64_t{1},
-                conf.Whole("mapreduce.input.fileinputformat.split.minsize", 0, 0)}));
+      std::max(goal, conf.Whole("mapreduce.input.fileinputformat.split.minsize", 0, 0)));
 }
 
 void SetOptions(const HadoopFlags& flags, const JobConf& conf, Command& command) {
