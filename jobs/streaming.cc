@@ -15,10 +15,8 @@
 #include "streaming/java_classes.h"
 #include "streaming/streaming_job.h"
 
-namespace spillway::jobs {
+namespace spillway::jobs::streaming {
 namespace {
-
-using namespace streaming;
 
 // A command's failure says all, so the engine's words around it are dropped.
 [[noreturn]] void RethrowPlainly(const Error& error, std::deque<std::string>& error_lines) {
@@ -34,9 +32,7 @@ using namespace streaming;
   throw error;
 }
 
-}  // namespace
-
-int StreamingMain(int argc, char** argv) {
+int StreamingProgram(int argc, char** argv) {
   HadoopFlags flags(std::span(argv, static_cast<std::size_t>(argc)).subspan(1));
   const Program program{
       .name = "spillway streaming",
@@ -48,8 +44,9 @@ int StreamingMain(int argc, char** argv) {
           "    -mapper map.py -reducer aggregate",
       .defaults = {.partitioner = Partitioner::kHadoop},
       .part_names = [&](const Settings& settings) {
+        const JobConf conf(settings);
         return PartNames{.tell_side = false,
-                         .extension = OutputFormat(flags, JobConf(settings)).extension()};
+                         .extension = OutputFormat(flags.CompletedBy(conf), conf).extension()};
       }};
   std::vector<char*> arguments = {argv[0]};
   if (!flags.mistake) {
@@ -76,4 +73,9 @@ int StreamingMain(int argc, char** argv) {
   return exit_code;
 }
 
-}  // namespace spillway::jobs
+}  // namespace
+}  // namespace spillway::jobs::streaming
+
+int spillway::jobs::StreamingMain(int argc, char** argv) {
+  return streaming::StreamingProgram(argc, argv);
+}

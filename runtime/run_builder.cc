@@ -46,7 +46,9 @@ void RunBuilder::CombineGroups(std::uint32_t partition, RecordStream& sorted) {
     return ForEachBatch(packed, [&](std::span<Record> batch) {
       for (Record& record : batch) {
         if (previous && order.Compare(*previous, record.key()) > 0) {
-          throw Error(ErrorCode::kUsage, "a combiner must emit the key that it is given");
+          throw Error(
+              ErrorCode::kUsage,
+              "a combiner must emit the key that it is given, and so keep the keys in order");
         }
         if (previous) record.set_shared(SharedColumns(order, *previous, record.key()));
         previous = record.key();

@@ -12,7 +12,8 @@
 namespace spillway {
 namespace {
 
-using namespace detail;
+using detail::Decoder;
+using detail::Encoder;
 
 struct CodecKind {
   std::string_view class_name;
@@ -23,13 +24,18 @@ struct CodecKind {
 
 // In the order of the enumeration.
 constexpr auto kCodecKinds = std::to_array<CodecKind>({
-    {"org.apache.hadoop.io.compress.DefaultCodec", ".deflate", MakeZlibDecoder, MakeZlibEncoder},
-    {"org.apache.hadoop.io.compress.GzipCodec", ".gz", MakeGzipDecoder, MakeGzipEncoder},
-    {"org.apache.hadoop.io.compress.BZip2Codec", ".bz2", MakeBzip2Decoder, MakeBzip2Encoder},
-    {"org.apache.hadoop.io.compress.SnappyCodec", ".snappy", MakeHadoopSnappyDecoder,
-     MakeHadoopSnappyEncoder},
-    {"org.apache.hadoop.io.compress.Lz4Codec", ".lz4", MakeHadoopLz4Decoder, MakeHadoopLz4Encoder},
-    {"org.apache.hadoop.io.compress.ZStandardCodec", ".zst", MakeZstdDecoder, MakeZstdEncoder},
+    {"org.apache.hadoop.io.compress.DefaultCodec", ".deflate", detail::MakeZlibDecoder,
+     detail::MakeZlibEncoder},
+    {"org.apache.hadoop.io.compress.GzipCodec", ".gz", detail::MakeGzipDecoder,
+     detail::MakeGzipEncoder},
+    {"org.apache.hadoop.io.compress.BZip2Codec", ".bz2", detail::MakeBzip2Decoder,
+     detail::MakeBzip2Encoder},
+    {"org.apache.hadoop.io.compress.SnappyCodec", ".snappy", detail::MakeHadoopSnappyDecoder,
+     detail::MakeHadoopSnappyEncoder},
+    {"org.apache.hadoop.io.compress.Lz4Codec", ".lz4", detail::MakeHadoopLz4Decoder,
+     detail::MakeHadoopLz4Encoder},
+    {"org.apache.hadoop.io.compress.ZStandardCodec", ".zst", detail::MakeZstdDecoder,
+     detail::MakeZstdEncoder},
 });
 
 const CodecKind& KindOf(HadoopCodec codec) {

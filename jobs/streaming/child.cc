@@ -23,7 +23,7 @@ constexpr int kPipeBytes = 256 << 10;
 constexpr std::size_t kForgivenBytes = 64 << 10;
 constexpr auto kCheckInterval = 50ms;
 // After the command has ended, what it started may go on writing until it is silent for so long.
-constexpr auto kGrace = 1s;
+constexpr auto kGrace = 2s;
 
 struct Pipe {
   Pipe() {
@@ -160,7 +160,7 @@ void Child::ReadOutput() {
 
 void Child::ReadErrors() {
   std::array<char, 16 << 10> space;
-  if (errors_.Take(ReadSome(from_errors_, space))) last_progress_ = Clock::now();
+  if (errors_.Take(ReadSome(from_errors_, space)) && !ending_) last_progress_ = Clock::now();
 }
 
 void Child::ReadEnding() {
@@ -170,6 +170,7 @@ void Child::ReadEnding() {
     Fail("could not be started, or lost its supervisor");
   }
   ending_ = ending;
+  if (ending.never_ran != 0) Fail("could not be started");
   if (!stage_.fails_on_exit_code) return;
   if (ending.signal != 0)
     Fail(fmt::format("was killed by signal {} ({})", ending.signal, strsignal(ending.signal)));
@@ -179,8 +180,14 @@ void Child::ReadEnding() {
 void Child::CheckSilence() {
   const Clock::time_point now = Clock::now();
   if (ending_) {
-    if (now - last_progress_ > kGrace) Stop();
-    return;
+    if (now - last_progress_ < kGrace) return;
+    if (from_output_.is_open() && supervisor_.is_open()) {
+      stage_.warn_once(
+          fmt::format("the {} left behind a process that held its output open; it was killed, and "
+                      "may not have finished writing",
+                      stage_.role_name()));
+    }
+    return Stop();
   }
   if (const std::size_t bytes = BytesInPipe(); std::exchange(last_bytes_in_pipe_, bytes) != bytes)
     last_progress_ = now;

@@ -14,7 +14,8 @@ std::optional<HadoopCodec> OutputCodec(const JobConf& conf) {
   if (!conf.Boolean("mapreduce.output.fileoutputformat.compress", false)) return std::nullopt;
   const std::string name = conf.Word("mapreduce.output.fileoutputformat.compress.codec",
                                      ClassName(HadoopCodec::kDeflate));
-  const std::optional<HadoopCodec> codec = FindHadoopCodec(name);
+  const std::optional<HadoopCodec> codec =
+      FindHadoopCodec(name.find('.') == name.npos ? "org.apache.hadoop.io.compress." + name : name);
   if (!codec) RefuseClass("codec", name);
   return codec;
 }

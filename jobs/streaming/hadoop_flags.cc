@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -32,9 +33,14 @@ Strings CommaSeparated(std::string_view list) {
 }
 
 std::string LocalPath(std::string_view uri) {
+  const std::size_t scheme_bytes = uri.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789");
   if (uri.starts_with("file:")) {
-    uri.remove_prefix(std::string_view(uri.starts_with("file://") ? "file://" : "file:").size());
-  } else if (const std::size_t end = uri.find("://"); end != uri.npos && end < uri.find('/')) {
+    const bool names_this_host = uri.starts_with("file://localhost/");
+    uri.remove_prefix(names_this_host
+                          ? std::strlen("file://localhost")
+                          : std::strlen(uri.starts_with("file://") ? "file://" : "file:"));
+  } else if (scheme_bytes != 0 && scheme_bytes != uri.npos &&
+             uri.substr(scheme_bytes).starts_with(":/")) {
     ThrowUsage(fmt::format("{} is not a local path; copy or mount it, and name that", uri));
   }
   return (uri.starts_with('-') && uri != "-" ? "./" : "") + std::string(uri);
@@ -70,7 +76,11 @@ struct HadoopFlag {
 
 constexpr auto kHadoopFlags = std::to_array<HadoopFlag>({
     {"-input", "PATHS", "Files, directories or globs",
-     [](HadoopFlags& flags, std::string_view list) { AddPaths(flags.for_main, list); }, true},
+     [](HadoopFlags& flags, std::string_view list) {
+       AddPaths(flags.for_main, list);
+       AddPaths(flags.inputs, list);
+     },
+     true},
     {"-output", "DIR", "Create this directory of part files",
      [](HadoopFlags& flags, std::string_view uri) {
        PassOn(flags, "--output-dir", flags.output = LocalPath(uri));
@@ -155,6 +165,23 @@ HadoopFlags::HadoopFlags(std::span<char* const> arguments) {
   } catch (const Error& error) {
     mistake = error.what();
   }
+}
+
+HadoopFlags HadoopFlags::CompletedBy(const JobConf& conf) const {
+  HadoopFlags flags = *this;
+  const auto complete = [&](std::string& flag, std::string_view old_kind,
+                            std::string_view new_kind) {
+    if (!flag.empty()) return;
+    flag = conf.Word(fmt::format("mapred.{}.class", old_kind),
+                     conf.Word(fmt::format("mapreduce.job.{}.class", new_kind)));
+  };
+  complete(flags.mapper, "mapper", "map");
+  complete(flags.combiner, "combiner", "combine");
+  complete(flags.reducer, "reducer", "reduce");
+  complete(flags.partitioner, "partitioner", "partitioner");
+  complete(flags.input_format, "input.format", "inputformat");
+  complete(flags.output_format, "output.format", "outputformat");
+  return flags;
 }
 
 std::string HadoopFlags::Help() {

@@ -5,11 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "job_conf.h"
+
 namespace spillway::jobs::streaming {
 
 // A Hadoop Streaming command line, taken apart.
 struct HadoopFlags {
   explicit HadoopFlags(std::span<char* const> arguments);
+
+  // These flags, with the classes that only the settings name.
+  HadoopFlags CompletedBy(const JobConf& conf) const;
 
   // The lines for --help.
   static std::string Help();
@@ -18,6 +23,7 @@ struct HadoopFlags {
   std::string partitioner, input_format, output_format, io;
   std::vector<std::string> environment;      // As NAME=VALUE.
   std::vector<std::string> files, archives;  // As PATH or PATH#NAME.
+  std::vector<std::string> inputs;
   std::string output;
   bool is_lazy = false;
   bool is_verbose = false;

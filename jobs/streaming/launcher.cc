@@ -1,6 +1,7 @@
 #include "launcher.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -59,6 +60,7 @@ class DescriptorMessage {
 [[noreturn]] void Serve(int given_socket, const std::filesystem::path& job_folder) noexcept {
   // Signals that end the job, even by its name or its group, must leave us to clean up.
   setsid();
+  prctl(PR_SET_NAME, "task-keeper");
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGCHLD})
     (void)std::signal(number, SIG_IGN);
   constexpr int kSocket = STDERR_FILENO + 1;

@@ -44,15 +44,13 @@ std::uint32_t HashString(std::string_view text) {
 
 Shuffle::Shuffle(const HadoopFlags& flags, const JobConf& conf) {
   const std::string separator = conf.Text("mapreduce.map.output.key.field.separator", "\t");
-  const std::string partitioner = !flags.partitioner.empty()
-                                      ? flags.partitioner
-                                      : conf.Word("mapred.partitioner.class", "HashPartitioner");
+  const std::string& partitioner = flags.partitioner;
   if (IsClass(partitioner, "KeyFieldBasedPartitioner")) {
     const std::int64_t fields = conf.Whole("num.key.fields.for.partition", 0, 0);
     partitioner_.emplace(fields != 0 ? fmt::format("-k1,{}", fields)
                                      : conf.Text("mapreduce.partition.keypartitioner.options"),
                          separator);
-  } else if (!IsClass(partitioner, "HashPartitioner")) {
+  } else if (!partitioner.empty() && !IsClass(partitioner, "HashPartitioner")) {
     RefuseClass("partitioner", partitioner);
   }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <fmt/core.h>
 #include <spillway/spillway.h>
 
 #include "aggregate.h"
@@ -31,6 +32,13 @@ std::uint64_t SplitBytes(const JobConf& conf, const Files& input) {
       std::max(goal, conf.Whole("mapreduce.input.fileinputformat.split.minsize", 0, 0)));
 }
 
+// Main takes any word that is left over for a path, such as a second file after -files.
+void RefuseStrayWords(const HadoopFlags& flags, const Files& input) {
+  const auto stray = std::ranges::mismatch(input.paths, flags.inputs).in1;
+  if (flags.inputs.empty() || stray == input.paths.end()) return;
+  ThrowUsage(fmt::format("\"{}\" belongs to no flag; a list has commas and no spaces", *stray));
+}
+
 void SetOptions(const HadoopFlags& flags, const JobConf& conf, Command& command) {
   Options& options = command.options;
   if (options.partitioner != Partitioner::kHadoop)
@@ -47,8 +55,10 @@ void SetOptions(const HadoopFlags& flags, const JobConf& conf, Command& command)
 
 }  // namespace
 
-Stats RunStreamingJob(const HadoopFlags& flags, Command command) {
+Stats RunStreamingJob(const HadoopFlags& given, Command command) {
   const JobConf conf(command.options.settings);
+  const HadoopFlags flags = given.CompletedBy(conf);
+  RefuseStrayWords(flags, command.input);
   SetOptions(flags, conf, command);
   const Shuffle shuffle(flags, conf);
   const Workplace workplace(flags, conf, command);

@@ -7,6 +7,6 @@
 namespace spillway::jobs::streaming {
 
 // A command's failure is the cause() of the Error, as a ChildFailure.
-Stats RunStreamingJob(const HadoopFlags& flags, Command command);
+Stats RunStreamingJob(const HadoopFlags& given, Command command);
 
 }  // namespace spillway::jobs::streaming

@@ -1,6 +1,7 @@
 #include "supervisor.h"
 
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -14,6 +15,7 @@
 #include <cstring>
 #include <exception>
 #include <fstream>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,8 +26,6 @@ namespace spillway::jobs::streaming {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kCannotRun = 127;
 
 void ReceiveAll(int socket, std::span<char> to) {
   if (recv(socket, to.data(), to.size(), MSG_WAITALL) != std::ssize(to)) _exit(0);
@@ -46,11 +46,13 @@ void MakeTaskFolder(const fs::path& folder, const fs::path& job_folder) {
   }
 }
 
-// What goes wrong here reaches the job as the command's standard error and exit code.
+// What goes wrong here reaches the job as the command's standard error, and sets `never_ran`.
 [[noreturn]] void BecomeCommand(std::string& request, const SupervisorDescriptors& descriptors,
-                                const fs::path& folder, const fs::path& job_folder) {
+                                const fs::path& folder, const fs::path& job_folder,
+                                int& never_ran) {
   for (int stream = 0; stream < 3; ++stream) dup2(descriptors.at(stream), stream);
   setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (int number = 1; number < NSIG; ++number) (void)std::signal(number, SIG_DFL);
   sigset_t none;
   sigemptyset(&none);
@@ -74,23 +76,37 @@ void MakeTaskFolder(const fs::path& folder, const fs::path& job_folder) {
   } catch (const std::exception& error) {
     dprintf(STDERR_FILENO, "%s\n", error.what());
   }
-  _exit(kCannotRun);
+  never_ran = 1;
+  _exit(1);
 }
 
-// The command stays a zombie, so that its number still names its process group.
-void ReportEndingUntilHangUp(int socket, const sigset_t& child_signal, pid_t command) {
+// Reaps the orphans that have ended. The command stays a zombie, so that its number still names its
+// process group.
+std::optional<Ending> EndingOf(pid_t command) {
+  for (;;) {
+    siginfo_t status{};
+    waitid(P_ALL, 0, &status, WEXITED | WNOHANG | WNOWAIT);
+    if (status.si_pid == 0) return std::nullopt;
+    if (status.si_pid == command) {
+      return status.si_code == CLD_EXITED ? Ending{.exit_code = status.si_status}
+                                          : Ending{.signal = status.si_status};
+    }
+    waitpid(status.si_pid, nullptr, 0);
+  }
+}
+
+void ReportEndingUntilHangUp(int socket, const sigset_t& child_signal, pid_t command,
+                             const int& never_ran) {
   const Descriptor signals(signalfd(-1, &child_signal, 0));
   std::array<pollfd, 2> waits = {{{socket, POLLIN, 0}, {signals.number(), POLLIN, 0}}};
   while (signals.is_open() && waits[0].revents == 0) {
     if (poll(waits.data(), waits.size(), -1) <= 0 || waits[1].revents == 0) continue;
     signalfd_siginfo taken{};
-    siginfo_t status{};
     if (read(signals.number(), &taken, sizeof taken) < 0) return;
-    waitid(P_PID, static_cast<id_t>(command), &status, WEXITED | WNOHANG | WNOWAIT);
-    if (status.si_pid == 0) continue;
-    Ending ending;
-    (status.si_code == CLD_EXITED ? ending.exit_code : ending.signal) = status.si_status;
-    send(socket, &ending, sizeof ending, MSG_NOSIGNAL);
+    std::optional<Ending> ending = EndingOf(command);
+    if (!ending) continue;
+    ending->never_ran = never_ran;
+    send(socket, &*ending, sizeof *ending, MSG_NOSIGNAL);
     waits[1].fd = -1;
   }
 }
@@ -120,14 +136,17 @@ void Supervise(const SupervisorDescriptors& descriptors, const fs::path& job_fol
 
   std::string request = ReceiveRequest(socket);
   const fs::path folder = job_folder.empty() ? "" : job_folder / std::to_string(getpid());
-  const pid_t command = fork();
-  if (command == 0) BecomeCommand(request, descriptors, folder, job_folder);
+  void* const shared =
+      mmap(nullptr, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  int* const never_ran = static_cast<int*>(shared);
+  const pid_t command = shared != MAP_FAILED ? fork() : -1;
+  if (command == 0) BecomeCommand(request, descriptors, folder, job_folder, *never_ran);
   if (command < 0) {
     dprintf(descriptors[STDERR_FILENO], "cannot start a process: %s\n", std::strerror(errno));
     _exit(0);
   }
   for (const int stream : std::span(descriptors).first(3)) close(stream);
-  ReportEndingUntilHangUp(socket, child_signal, command);
+  ReportEndingUntilHangUp(socket, child_signal, command, *never_ran);
   KillDescendants(command);
   std::error_code ignored;
   fs::remove_all(folder, ignored);

@@ -13,6 +13,7 @@ namespace spillway::jobs::streaming {
 struct Ending {
   int exit_code = 0;
   int signal = 0;
+  int never_ran = 0;  // Not a bool, which would leave padding to send.
 };
 
 // The command's three standard streams, and then the socket.

@@ -20,6 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Linux starts no program with a longer one.
+constexpr std::size_t kMaxVariableBytes = (128 << 10) - 2;
+
 fs::path MakeJobFolder(const HadoopFlags& flags, const Options& options) {
   if (flags.files.empty() && flags.archives.empty()) return {};
   const char* const usual = std::getenv("TMPDIR");
@@ -54,10 +57,12 @@ bool IsFile(const fs::path& path) {
 bool CanRun(const fs::path& path) { return IsFile(path) && access(path.c_str(), X_OK) == 0; }
 
 // Unlike fs::copy, this leaves folders that can be emptied.
-void CopyTree(const fs::path& from, const fs::path& to) {
+void CopyTree(const fs::path& from, const fs::path& to, const fs::path& job_folder) {
   if (!fs::is_directory(from)) return void(fs::copy_file(from, to));
+  if (fs::equivalent(from, job_folder)) return;
   fs::create_directory(to);
-  for (const fs::path& entry : fs::directory_iterator(from)) CopyTree(entry, to / entry.filename());
+  for (const fs::path& entry : fs::directory_iterator(from))
+    CopyTree(entry, to / entry.filename(), job_folder);
 }
 
 }  // namespace
@@ -82,14 +87,16 @@ Workplace::Workplace(const HadoopFlags& flags, JobConf conf, const Command& comm
     AddVariable(environment_, *variable);
   if (!folder_.empty()) environment_.erase("PWD");
   conf.ExportTo(environment_);
+  std::erase_if(environment_, [](const auto& variable) {
+    return variable.first.size() + variable.second.size() > kMaxVariableBytes;
+  });
   for (const std::string& variable : flags.environment) AddVariable(environment_, variable);
 }
 
 // Commands get copies, as in Hadoop, so they cannot alter the originals.
-void Workplace::Ship(const HadoopFlags& flags, const Command& command) const {
+void Workplace::Ship(const HadoopFlags& flags, const Command& command) {
   const fs::path shipped = ShippedFolder(folder_);
   fs::create_directory(shipped);
-  std::map<fs::path, fs::path> sources;
   const auto ship = [&](const std::string& given, bool is_archive) {
     const std::size_t mark = given.rfind('#');
     const fs::path path = given.substr(0, mark);
@@ -98,7 +105,7 @@ void Workplace::Ship(const HadoopFlags& flags, const Command& command) const {
     if (name.empty() || name != name.filename() || name == "." || name == "..") {
       ThrowUsage(fmt::format("{} needs a plain name after its #", given));
     }
-    if (const auto [known, is_new] = sources.emplace(name, source); !is_new) {
+    if (const auto [known, is_new] = sources_.emplace(name, source); !is_new) {
       if (known->second == source) return;
       ThrowUsage(
           fmt::format("two shipped files are named {}; rename one with PATH#NAME", name.native()));
@@ -106,7 +113,7 @@ void Workplace::Ship(const HadoopFlags& flags, const Command& command) const {
     command.add_input(path);
     try {
       is_archive ? Unpack(path, shipped / name, command.options.stop_token)
-                 : CopyTree(path, shipped / name);
+                 : CopyTree(path, shipped / name, folder_);
     } catch (const fs::filesystem_error& error) {
       throw Error(ErrorCode::kIo, "shipping " + path.native(), error.code().value());
     }
@@ -121,7 +128,11 @@ Variables Workplace::EnvironmentWith(const JobConf& task_conf) const {
   return variables;
 }
 
-std::string Workplace::FindProgram(const std::string& name) const {
+std::string Workplace::FindProgram(const std::string& given) const {
+  std::string name = given;
+  for (const auto& [shipped_name, source] : sources_) {
+    if (source == fs::absolute(given).lexically_normal() && !CanRun(given)) name = shipped_name;
+  }
   if (fs::path(name).is_relative() && !folder_.empty()) {
     if (const fs::path copy = ShippedFolder(folder_) / name; IsFile(copy)) {
       // A link in an archive may lead to a file that is not ours to change.

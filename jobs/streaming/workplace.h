@@ -1,8 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
-#include <vector>
 
 #include <spillway/main.h>
 
@@ -25,12 +25,14 @@ class Workplace {
   Variables EnvironmentWith(const JobConf& task_conf) const;
 
   // Where the program is, as seen from a task's folder. Empty if it is nowhere.
-  std::string FindProgram(const std::string& name) const;
+  std::string FindProgram(const std::string& given) const;
 
  private:
-  void Ship(const HadoopFlags& flags, const Command& command) const;
+  void Ship(const HadoopFlags& flags, const Command& command);
 
   std::filesystem::path folder_;
+  std::map<std::filesystem::path, std::filesystem::path>
+      sources_;  // Of the shipped files, by name.
   Launcher launcher_;
   std::string job_number_;
   Variables environment_;

@@ -61,7 +61,9 @@ TEST_F(StreamingChildren, AFailureShowsTheCommandItsSplitAndTheEndOfItsErrors) {
               HasSubstr("on part 0 was killed by signal 9"));
   EXPECT_EQ(Output(Job("wc -l; exit 3", "-D stream.non.zero.exit.is.failure=false")), "300000\t\n");
   files_.Write("dos", "#!/bin/sh\r\ncat\r\n");
-  EXPECT_THAT(FailureOf("spillway streaming -input in -file dos -mapper dos"), HasSubstr("CRLF"));
+  EXPECT_THAT(FailureOf("spillway streaming -input in -file dos -mapper $PWD/dos -D "
+                        "stream.non.zero.exit.is.failure=false"),
+              HasSubstr("CRLF"));
 }
 
 TEST_F(StreamingChildren, InputThatIsLeftUnreadFailsTheTaskUnlessItFitsAPipe) {
@@ -117,9 +119,26 @@ TEST_F(StreamingChildren, CountersAddUpAndOtherLinesShowOnRequest) {
 }
 
 TEST_F(StreamingChildren, NoneOutlivesItsTask) {
-  EXPECT_EQ(Output(Job(Daemon() + "wc -l")), "300000\t\n");
+  const Outcome outcome =
+      Try(Job(Daemon() + "while echo reporter:status:on >&2; do sleep 0.1; done & wc -l"));
+  EXPECT_EQ(outcome.exit_code, 0);
+  EXPECT_EQ(outcome.out, "300000\t\n");
+  EXPECT_THAT(outcome.err, HasSubstr("left behind a process that held its output open"));
   FailureOf(Job(Daemon() + "false"));
   EXPECT_EQ(LivingDaemons(), "");
+}
+
+TEST_F(StreamingChildren, OrphansAreReapedWhileItRuns) {
+  EXPECT_EQ(
+      Output(
+          Job("orphan=$(true & echo $!); while test -e /proc/$orphan; do sleep 0.01; done; wc -l")),
+      "300000\t\n");
+}
+
+TEST_F(StreamingChildren, ASettingThatIsTooLongIsLeftOutOfTheEnvironment) {
+  EXPECT_EQ(Output(Job("cat >/dev/null; echo ${#a} ${#b}",
+                       "-D \"a=$(printf %100000s x)\" -D 'b=${a}${a}'")),
+            "100000 0\t\n");
 }
 
 TEST_F(StreamingChildren, NoneOutlivesAJobThatIsStoppedOrKilled) {

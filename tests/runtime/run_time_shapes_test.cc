@@ -125,6 +125,7 @@ TEST(CombineBytes, InAnyOrderGivesEachKeyOnce) {
 TEST(CombineBytes, InAnyOrderTakesMoreRoundsWhereMemoryIsShort) {
   using Bytes = std::string_view;
   std::vector<std::string> names;
+  names.reserve(300);
   Pairs expected;
   for (int count = 0; count < 300; ++count) names.push_back(std::to_string(100 + count % 150));
   for (int count = 0; count < 150; ++count) expected.emplace_back(names[count], "\2");
