@@ -40,6 +40,8 @@ spillway_add_layer(spillway_runtime
   unbundled_stream.cc
   writable_text.cc
 )
+# tests/ring_protocol replaces these object files.
+set_source_files_properties(collector.cc ring.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(spillway_runtime PUBLIC spillway_io PRIVATE TBB::tbb fmt::fmt)
 
 if(SPILLWAY_BUILD_MAIN)

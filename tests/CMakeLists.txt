@@ -85,13 +85,11 @@ if(SPILLWAY_BUILD_PROGRAMS)
   add_subdirectory(fuzz)
 endif()
 add_subdirectory(races)
-# It replaces two of the engine's object files, which a unity build does not have.
-if(NOT CMAKE_UNITY_BUILD AND NOT SPILLWAY_SANITIZE)
-  add_subdirectory(ring_protocol)
-endif()
 
-# These are mostly about what compiles and links, which instrumenting does not change.
+# These are mostly about what compiles and links, which instrumenting does not change. The ring's
+# protocol runs on coroutines, which sanitizers cannot follow.
 if(NOT SPILLWAY_SANITIZE AND NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "--coverage")
+  add_subdirectory(ring_protocol)
   add_subdirectory(compile_errors)
   add_subdirectory(docs)
   if(SPILLWAY_INSTALL)

@@ -11,7 +11,7 @@
 namespace spillway::detail {
 namespace {
 
-enum class Wrapper : bool { kGzip, kZlib };
+enum class Wrapper : bool { kOfGzip, kOfZlib };
 
 class DeflateDecoder final : public Decoder {
  public:
@@ -19,10 +19,10 @@ class DeflateDecoder final : public Decoder {
 
   void Begin(std::string_view) override {
     isal_inflate_init(&state_);
-    state_.crc_flag = wrapper_ == Wrapper::kGzip ? ISAL_GZIP_NO_HDR_VER : ISAL_ZLIB;
+    state_.crc_flag = wrapper_ == Wrapper::kOfGzip ? ISAL_GZIP_NO_HDR_VER : ISAL_ZLIB;
     header_ = {};
     isal_gzip_header_init(&header_);
-    is_in_header_ = wrapper_ == Wrapper::kGzip;
+    is_in_header_ = wrapper_ == Wrapper::kOfGzip;
   }
 
   Status Decode(std::string_view& in, std::span<char>& out) override {
@@ -38,8 +38,8 @@ class DeflateDecoder final : public Decoder {
     if (result == ISAL_INCORRECT_CHECKSUM) return Status::kBadChecksum;
     if (result != ISAL_DECOMP_OK) return Status::kCorrupt;
     if (state_.block_state != ISAL_BLOCK_FINISH) return Status::kMore;
-    return wrapper_ == Wrapper::kZlib && state_.read_in_length >= 8 ? BeginWithExcess(out)
-                                                                    : Status::kEnd;
+    return wrapper_ == Wrapper::kOfZlib && state_.read_in_length >= 8 ? BeginWithExcess(out)
+                                                                      : Status::kEnd;
   }
 
   std::uint64_t memory_bytes() const override { return sizeof(*this); }
@@ -67,7 +67,7 @@ class DeflateEncoder final : public Encoder {
 
   void Encode(std::string_view bytes, ByteBuffer& out) override {
     isal_deflate_init(&stream_);
-    stream_.gzip_flag = wrapper_ == Wrapper::kGzip ? IGZIP_GZIP : IGZIP_ZLIB;
+    stream_.gzip_flag = wrapper_ == Wrapper::kOfGzip ? IGZIP_GZIP : IGZIP_ZLIB;
     stream_.end_of_stream = 1;
     stream_.level = 2;
     stream_.level_buf = tables_.data();
@@ -93,16 +93,16 @@ class DeflateEncoder final : public Encoder {
 }  // namespace
 
 std::unique_ptr<Decoder> MakeGzipDecoder() {
-  return std::make_unique<DeflateDecoder>(Wrapper::kGzip);
+  return std::make_unique<DeflateDecoder>(Wrapper::kOfGzip);
 }
 std::unique_ptr<Encoder> MakeGzipEncoder() {
-  return std::make_unique<DeflateEncoder>(Wrapper::kGzip);
+  return std::make_unique<DeflateEncoder>(Wrapper::kOfGzip);
 }
 std::unique_ptr<Decoder> MakeZlibDecoder() {
-  return std::make_unique<DeflateDecoder>(Wrapper::kZlib);
+  return std::make_unique<DeflateDecoder>(Wrapper::kOfZlib);
 }
 std::unique_ptr<Encoder> MakeZlibEncoder() {
-  return std::make_unique<DeflateEncoder>(Wrapper::kZlib);
+  return std::make_unique<DeflateEncoder>(Wrapper::kOfZlib);
 }
 
 }  // namespace spillway::detail
