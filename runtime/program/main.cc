@@ -1,11 +1,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <new>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -109,6 +111,9 @@ int RunCommand(const std::string& name, detail::Invocation invocation, const Run
   Stats stats;
   try {
     stats = RunAndRecord(name, invocation, run);
+  } catch (const std::bad_alloc&) {
+    if (!guard.has_committed()) throw;
+    throw Error(ErrorCode::kIo, "the output was written, but not its statistics", ENOMEM);
   } catch (...) {
     // They say why the result was not allowed to replace an input.
     if (guard.has_refused()) say_warnings();

@@ -57,6 +57,7 @@ class OverwriteGuard::GuardedSink final : public Sink {
     if (guard_.is_incomplete()) return CommitIncomplete();
     TakeEarlierSteps();
     sink_->Commit();
+    guard_.has_committed_ = true;
   }
   void CommitIncomplete() override {
     if (const auto& path = guard_.output_file_; path && guard_.IsInput(*path)) {
@@ -66,6 +67,7 @@ class OverwriteGuard::GuardedSink final : public Sink {
     }
     TakeEarlierSteps();
     sink_->CommitIncomplete();
+    guard_.has_committed_ = true;
   }
   void Abort() noexcept override { sink_->Abort(); }
 

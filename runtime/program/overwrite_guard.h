@@ -34,6 +34,7 @@ class OverwriteGuard {
   SinkPtr Guarded(SinkPtr sink);
   void BeforeCommit(std::function<void()> step) { before_commit_.push_back(std::move(step)); }
   bool has_refused() const { return has_refused_; }
+  bool has_committed() const { return has_committed_; }
 
  private:
   class GuardedSink;
@@ -46,6 +47,7 @@ class OverwriteGuard {
   std::vector<std::function<void()>> before_commit_;
   std::atomic<bool> is_incomplete_ = false;
   bool has_refused_ = false;
+  bool has_committed_ = false;
 };
 
 }  // namespace spillway::detail

@@ -248,7 +248,6 @@ void CheckAgg(Random& random) {
   if (sum != flags.end() && random.OneIn(3)) {
     const bool descending = random.OneIn(2);
     table.Add(descending ? "--order=sum_n:desc" : "--order=sum_n");
-    std::ranges::sort(rows);
     OrderBy(rows, by.size() + (sum - flags.begin()), descending);
   }
   table.Expect(jobs::AggMain, rows);
