@@ -62,8 +62,8 @@ FramingPtr InputFormat::framing() const {
 // Streaming writes a BytesWritable as it is, unless the format has already made text of it.
 void InputFormat::AppendToString(ByteBuffer& out, const Writable& value) const {
   if (value.type == WritableType::kNull) return out.Append("(null)");
-  gives_raw_bytes_&& HasBytes(value.type) ? out.Append(value.bytes)
-                                          : AppendWritableText(out, value);
+  if (gives_raw_bytes_ && HasBytes(value.type)) return out.Append(value.bytes);
+  AppendWritableText(out, value);
 }
 
 OutputFormat::OutputFormat(const HadoopFlags& flags, const JobConf& conf, TextFormat text,

@@ -34,11 +34,12 @@ Strings CommaSeparated(std::string_view list) {
 
 std::string LocalPath(std::string_view uri) {
   const std::size_t scheme_bytes = uri.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789");
-  if (uri.starts_with("file:")) {
-    const bool names_this_host = uri.starts_with("file://localhost/");
-    uri.remove_prefix(names_this_host
-                          ? std::strlen("file://localhost")
-                          : std::strlen(uri.starts_with("file://") ? "file://" : "file:"));
+  if (uri.starts_with("file://localhost/")) {
+    uri.remove_prefix(std::strlen("file://localhost"));
+  } else if (uri.starts_with("file://")) {
+    uri.remove_prefix(std::strlen("file://"));
+  } else if (uri.starts_with("file:")) {
+    uri.remove_prefix(std::strlen("file:"));
   } else if (scheme_bytes != 0 && scheme_bytes != uri.npos &&
              uri.substr(scheme_bytes).starts_with(":/")) {
     ThrowUsage(fmt::format("{} is not a local path; copy or mount it, and name that", uri));
