@@ -63,9 +63,10 @@ Stage ReadTimes(std::string name, TextField from, TimeField to, TimeParser parse
     Instant time = kNoTime;
     for (const std::size_t row : batch.live()) {
       const std::string_view text = batch[from][row];
-      if (text != std::exchange(known, text)) {
+      if (text.size() != known.size() || detail::CommonPrefix(text, known) != text.size()) {
         time = parser.Parse(text, batch.file->modified_seconds);
       }
+      known = text;
       if (time == kNoTime && !IsNull(Trimmed(text))) {
         batch.Reject(row, fmt::format("{}: {}", name, parser.Complaint(text)));
       }

@@ -6,6 +6,7 @@
 #include <initializer_list>
 
 #include <spillway/decimal.h>
+#include <spillway/detail/bytes.h>
 
 #include "text_tools.h"
 #include "zone_rules.h"
@@ -118,10 +119,14 @@ bool TakeDate(std::string_view& text, Reading& date) {
 // In nanoseconds.
 [[gnu::always_inline]] inline std::int64_t TakeFraction(std::string_view& text) {
   if (text.size() < 2 || !IsDigit(text[1]) || (text[0] != '.' && text[0] != ',')) return 0;
+  static constexpr std::array<std::int64_t, 10> kPlaces = {
+      100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1000, 100, 10, 1, 0};
   text.remove_prefix(1);
-  std::uint32_t nanos = 0;
-  std::uint32_t place = kNanosPerSecond;
-  for (const char digit : TakeDigits(text)) nanos += (place /= 10) * (digit - '0');
+  std::int64_t nanos = 0;
+  std::size_t digits = 0;
+  for (; digits < text.size() && IsDigit(text[digits]); ++digits)
+    nanos += kPlaces[std::min(digits, kPlaces.size() - 1)] * (text[digits] - '0');
+  text.remove_prefix(digits);
   return nanos;
 }
 
@@ -172,28 +177,50 @@ std::optional<Reading> ReadSpelledOut(std::string_view text) {
   return text.empty() ? std::optional(reading) : std::nullopt;
 }
 
-// The commonest spelling, 2026-09-01T10:00:00.25Z, has all but its end in fixed places.
-std::optional<Reading> ReadIso(std::string_view text) {
-  if (text.size() < 19 || text[4] != '-' || text[7] != '-' ||
-      (text[10] != 'T' && text[10] != ' ') || text[13] != ':' || text[16] != ':') {
-    return std::nullopt;
+// Eight bytes of text, beside a form in which each 0 stands for any digit.
+class FormWord {
+ public:
+  [[gnu::always_inline]] FormWord(const char* text, std::string_view form) {
+    constexpr std::uint64_t kOnes = 0x0101010101010101;
+    std::uint64_t limits = 0;
+    for (std::size_t at = 0; at < 8; ++at) limits |= (form[at] == '0' ? 9ULL : 0) << 8 * at;
+    const std::uint64_t digits =
+        detail::Load<std::uint64_t>(text) ^ detail::Load<std::uint64_t>(form.data());
+    misfits_ = (digits | (digits + (kOnes * 0x7F - limits))) & kOnes * 0x80;
+    pairs_ = digits * 10 + (digits >> 8);
   }
-  bool has_digits = true;
-  const auto two_at = [&](std::size_t at) {
-    has_digits &= int{IsDigit(text[at])} + int{IsDigit(text[at + 1])} == 2;
-    return (text[at] - '0') * 10 + (text[at + 1] - '0');
-  };
-  const int hour = two_at(11), minute = two_at(14), second = two_at(17);
-  std::optional<Reading> reading = Reading{.year = two_at(0) * 100 + two_at(2),
-                                           .month = two_at(5),
-                                           .day = two_at(8),
-                                           .seconds_in_day = hour * 3600 + minute * 60 + second,
-                                           .offset_seconds = {}};
+
+  bool fits() const { return misfits_ == 0; }
+  int TwoDigitsAt(int place) const { return static_cast<int>(pairs_ >> 8 * place & 0xFF); }
+
+ private:
+  std::uint64_t misfits_, pairs_;
+};
+
+// The commonest spelling, 2026-09-01T10:00:00.25Z, has all but its end in fixed places.
+[[gnu::always_inline]] inline bool ReadIso(std::string_view text, Reading& reading) {
+  if (text.size() < 19 || (text[10] != 'T' && text[10] != ' ')) return false;
+  const FormWord year(text.data(), "0000-00-");
+  const FormWord date(text.data() + 2, "00-00-00");
+  const FormWord clock(text.data() + 11, "00:00:00");
+  const int hour = clock.TwoDigitsAt(0), minute = clock.TwoDigitsAt(3);
+  const int second = clock.TwoDigitsAt(6);
+  if (!year.fits() || !date.fits() || !clock.fits() || hour >= 24 || minute >= 60 || second > 60)
+    return false;
+  reading.year = year.TwoDigitsAt(0) * 100 + year.TwoDigitsAt(2);
+  reading.month = date.TwoDigitsAt(3);
+  reading.day = date.TwoDigitsAt(6);
+  reading.seconds_in_day = hour * 3600 + minute * 60 + second;
   text.remove_prefix(19);
-  reading->nanos = TakeFraction(text);
-  if (!text.empty()) reading->offset_seconds = Consume(text, "Z") ? 0 : TakeUtcOffset(text);
-  if (!has_digits || !text.empty() || hour >= 24 || minute >= 60 || second > 60) reading.reset();
-  return reading;
+  reading.nanos = TakeFraction(text);
+  if (text.empty()) return true;
+  if (text == "Z") {
+    reading.offset_seconds = 0;
+    return true;
+  }
+  std::string_view rest = text;  // A copy, so that `text` can stay in registers.
+  reading.offset_seconds = TakeUtcOffset(rest);
+  return rest.empty();
 }
 
 // Since 1973, a count's length tells whether it is of seconds, milli-, micro- or nanoseconds.
@@ -332,8 +359,12 @@ std::optional<Reading> TimeParser::ReadByPattern(std::string_view text) const {
 }
 
 Instant TimeParser::Parse(std::string_view text, std::int64_t written_seconds) const {
-  if (const auto iso = pattern_.empty() ? ReadIso(text) : std::nullopt) return InYear(*iso, zone_);
-  text = Trimmed(text);
+  if (Reading iso; pattern_.empty() && ReadIso(text, iso)) return InYear(iso, zone_);
+  return ParseAny(Trimmed(text), written_seconds);
+}
+
+[[gnu::noinline]] Instant TimeParser::ParseAny(std::string_view text,
+                                               std::int64_t written_seconds) const {
   const std::optional<Reading> reading =
       pattern_.empty() ? ReadSpelledOut(text) : ReadByPattern(text);
   if (reading) return Resolve(*reading, written_seconds);

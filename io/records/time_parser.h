@@ -28,6 +28,7 @@ class TimeParser {
   struct Reading;
 
  private:
+  Instant ParseAny(std::string_view text, std::int64_t written_seconds) const;
   Instant Resolve(Reading reading, std::int64_t written_seconds) const;
   std::optional<Reading> ReadByPattern(std::string_view text) const;
 
