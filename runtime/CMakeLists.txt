@@ -16,9 +16,11 @@ spillway_add_layer(spillway_runtime
   map_side.cc
   memory_budget.cc
   memory_sampler.cc
+  merge_ahead.cc
   merge_passes.cc
   merge_plan.cc
   ordered_writer.cc
+  progress_meter.cc
   range_sampler.cc
   reduce_side.cc
   region_sorter.cc
@@ -52,6 +54,7 @@ if(SPILLWAY_BUILD_MAIN)
     program/flag_value.cc
     program/hadoop_configuration.cc
     program/help_text.cc
+    program/job_channel.cc
     program/job_flags.cc
     program/main.cc
     program/overwrite_guard.cc

@@ -208,8 +208,10 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
 
   TaskAttempt task(job_, slot.emit_buffer, std::move(wiring));
   ++slot.counters.launched_maps;
+  job_.session.progress.StartTask();
   if (std::exception_ptr failure = task.Run([&] { slot.inputs.front().input->map_split(task); })) {
     ++slot.counters.failed_maps;
+    job_.session.progress.FailTask();
     if (slot.collector && job_.plan.seals_splits) slot.collector->Discard();
     slot.split->Rewind();
     return failure;
@@ -218,8 +220,9 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
   if (slot.collector && job_.plan.seals_splits) slot.collector->Seal();
   if (output) emitted.bytes_written = output->Commit();
   emitted.map_output_records = task.emitted_records() + task.folded_records();
+  emitted.Add(task.counters());
   slot.counters.Add(emitted);
-  slot.counters.Add(task.counters());
+  job_.session.progress.FinishTask(emitted);
   return nullptr;
 }
 

@@ -9,50 +9,40 @@
 
 #include <spillway/options.h>
 
+#include "counters.h"
+
 namespace spillway::detail {
 
-// Counts bytes done, and tells the user's callback now and then.
+// Counts bytes and tasks done, and tells the user's callback now and then.
 class ProgressMeter {
  public:
   explicit ProgressMeter(const std::function<void(const Progress&)>& callback)
       : callback_(callback) {}
 
   // Call while no worker is running.
-  void Begin(Phase phase, std::uint64_t total_bytes, bool writes_output = false) {
-    phase_ = phase;
-    writes_output_ = writes_output;
-    total_bytes_ = total_bytes;
-    done_bytes_ = 0;
-    next_report_ = {};
-    Advance(0);
-  }
+  void Begin(Phase phase, std::uint64_t total_bytes, bool writes_output = false);
 
-  // Any thread may call this, about once per block.
-  void Advance(std::uint64_t bytes) {
-    done_bytes_ += bytes;
-    if (!callback_) return;
-    const std::unique_lock lock(reporting_, std::try_to_lock);
-    const auto now = std::chrono::steady_clock::now();
-    if (!lock || now < next_report_) return;
-    next_report_ = now + std::chrono::milliseconds(100);
-    callback_({phase_, done_bytes_, total_bytes_, writes_output_});
-  }
+  // Any thread may call these: the first about once per block, and the others once per attempt.
+  void Advance(std::uint64_t bytes);
+  void StartTask() { ++running_tasks_; }
+  void FailTask();
+  void FinishTask(const Counters& counters);
 
   // How many times the work done so far is still to come, if that is known.
-  std::optional<double> remaining_ratio() const {
-    const auto done = static_cast<double>(done_bytes_);
-    if (total_bytes_ == 0 || done == 0) return std::nullopt;
-    return (static_cast<double>(total_bytes_) - done) / done;
-  }
+  std::optional<double> remaining_ratio() const;
 
  private:
   const std::function<void(const Progress&)>& callback_;
-  Phase phase_ = Phase::kMap;
-  bool writes_output_ = false;
   std::uint64_t total_bytes_ = 0;
   std::atomic<std::uint64_t> done_bytes_ = 0;
+  std::atomic<std::uint64_t> running_tasks_ = 0;
+
+  // A slow callback holds up no other thread, so it runs under a lock of its own.
   std::mutex reporting_;
   std::chrono::steady_clock::time_point next_report_;
+  std::mutex counting_;
+  Progress progress_;
+  Counters counters_;
 };
 
 }  // namespace spillway::detail

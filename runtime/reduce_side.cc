@@ -1,8 +1,10 @@
 #include "reduce_side.h"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <numeric>
 #include <optional>
 #include <string>
@@ -13,6 +15,7 @@
 #include "combined_stream.h"
 #include "grouped_stream.h"
 #include "hadoop/shuffle_model.h"
+#include "merge_ahead.h"
 #include "merge_passes.h"
 #include "merge_plan.h"
 #include "ordered_writer.h"
@@ -29,6 +32,8 @@ namespace {
 
 constexpr std::uint64_t kMinMergeBytes = 16 * kMiB;
 constexpr std::uint32_t kMaxPartsAtOnce = 16;
+// No reducer takes records faster than so many threads merge them.
+constexpr std::size_t kMaxHelpersPerPart = 16;
 // Less is not worth waking other threads to free.
 constexpr std::uint64_t kParallelFreeBytes = 16 * kMiB;
 
@@ -42,7 +47,11 @@ class ReduceSide {
     // Hadoop's factor binds only what its reducers have no memory for.
     plan_ = PlanMerge(ListRuns(stored_), job.plan.run_format, lease_.bytes(), session_.threads,
                       options.like_hadoop ? 0 : options.sort_factor);
-    if (job.plan.bundles) plan_.in_flight_bytes /= 2;  // The rest is for the buckets' tables.
+    if (reduces_whole_parts() && plan_.workers > parts()) {
+      helpers_ = std::min(plan_.workers - parts(), kMaxHelpersPerPart * parts());
+    }
+    // The rest is for the buckets' tables, or for what is merged ahead.
+    if (job.plan.bundles || helpers_ != 0) plan_.in_flight_bytes /= 2;
     if (options.like_hadoop) {
       CountReducerPasses(ListRuns(stored_), job.plan.run_format, options, session_.counters);
     } else {
@@ -78,36 +87,14 @@ class ReduceSide {
 
     const std::vector<std::string> range_cuts =
         job_.sampler ? job_.sampler->Cuts() : std::vector<std::string>();
-    const std::vector<Slice> slices = PlanSlices(job_.sampler ? &range_cuts : nullptr);
-    const bool has_lanes = output_.sink->KeepsPartsApart();
-    OrderedWriter writer(session_, output_, output_.header, has_lanes ? parts() : 1,
-                         plan_.in_flight_bytes);
+    slices_ = PlanSlices(job_.sampler ? &range_cuts : nullptr);
+    slice_loads_.resize(slices_.size());
+    reclaimer_.emplace(job_.ops.order, runs_, slices_);
+    OrderedWriter writer(session_, output_, output_.header,
+                         output_.sink->KeepsPartsApart() ? parts() : 1, plan_.in_flight_bytes);
     workers_.resize(plan_.workers);
-    std::vector<Profile::Partition> slice_loads(slices.size());
-    RunReclaimer reclaimer(job_.ops.order, runs_, slices);
-    const std::vector<std::size_t> starting_order = StartingOrder(slices);
-    RunInOrder(session_, plan_.workers, slices.size(), [&](std::size_t slot, std::size_t place) {
-      const Doing reducing(Activity::kReduce);
-      const std::size_t number = starting_order[place];
-      const Slice& slice = slices[number];
-      const Turn turn{.part = {.partition = slice.part},
-                      .lane = has_lanes ? slice.part : 0,
-                      .sequence = has_lanes ? slice.index_in_part : number,
-                      .closes_part = slice.is_last_of_part};
-      if (!workers_[slot])
-        workers_[slot].reset(
-            new Worker{RunMerger(job_, plan_.read_buffer_bytes, &session_.progress)});
-      const double begin_seconds = session_.elapsed_seconds();
-      Retry(session_.options, [&](int attempt) {
-        TaskOutput output(job_, output_, writer, turn, slot, workers_[slot]->output_buffer);
-        return Attempt(slot, slice, output, attempt);
-      });
-      const RunMerger& merger = workers_[slot]->merger;
-      slice_loads[number] = {merger.records(), merger.bytes(),
-                             session_.elapsed_seconds() - begin_seconds};
-      reclaimer.Finish(number, merger.bytes());
-    });
-    if (session_.options.profile) ProfilePartitions(slices, slice_loads);
+    helpers_ != 0 ? ReduceWithHelpers(writer) : ReduceSlices(writer);
+    if (session_.options.profile) ProfilePartitions();
 
     ++session_.counters.merge_passes;
     for (const auto& worker : workers_) {
@@ -121,16 +108,109 @@ class ReduceSide {
     }
   }
 
-  void ProfilePartitions(std::span<const Slice> slices, std::span<const Profile::Partition> loads) {
+  void ReduceSlices(OrderedWriter& writer) {
+    const std::vector<std::size_t> starting_order = StartingOrder();
+    RunInOrder(session_, plan_.workers, slices_.size(), [&](std::size_t slot, std::size_t place) {
+      const Doing reducing(Activity::kReduce);
+      const std::size_t number = starting_order[place];
+      const Slice& slice = slices_[number];
+      RunMerger& merger = WorkerOf(slot).merger;
+      const Turn turn = TurnOf(slice, number, slice.is_last_of_part);
+      slice_loads_[number].seconds = RunTask(slot, slice, writer, turn, [&](int) -> RecordStream& {
+        merger.Open(runs_, slice);
+        return merger;
+      });
+      FinishSlice(number, merger, true);
+    });
+  }
+
+  // Each part has one reducer, and the threads that are left merge for them.
+  void ReduceWithHelpers(OrderedWriter& writer) {
+    std::vector<std::size_t> first_slices;
+    for (std::size_t number = 0; number < slices_.size(); ++number) {
+      if (slices_[number].index_in_part == 0) first_slices.push_back(number);
+    }
+    first_slices.push_back(slices_.size());
+    const auto merge_of = [&](std::size_t part) {
+      const std::size_t first = first_slices[part];
+      return std::make_unique<MergeAhead>(
+          session_, runs_, std::span(slices_).subspan(first, first_slices[part + 1] - first),
+          plan_.in_flight_bytes / parts(), [this, first](std::size_t slice, const RunMerger& by) {
+            FinishSlice(first + slice, by, session_.options.max_attempts == 1);
+          });
+    };
+    std::vector<std::unique_ptr<MergeAhead>> merges;
+    for (std::size_t part = 0; part < parts(); ++part) merges.push_back(merge_of(part));
+
+    const std::size_t tasks = parts() + std::min(helpers_, slices_.size() - parts());
+    RunInOrder(session_, plan_.workers, tasks, [&](std::size_t slot, std::size_t task) {
+      const Doing reducing(Activity::kReduce);
+      const std::size_t part = task % parts();
+      RunMerger& merger = WorkerOf(slot).merger;
+      if (task >= parts()) return merges[part]->Help(merger, task);
+
+      const Slice& first = slices_[first_slices[part]];
+      std::unique_ptr<MergeAhead> again;
+      const auto open = [&](int attempt) -> RecordStream& {
+        if (attempt > 1) {
+          merges[part]->Stop();
+          again = merge_of(part);
+        }
+        return (again ? again : merges[part])->Start(merger);
+      };
+      slice_loads_[first_slices[part]].seconds =
+          RunTask(slot, first, writer, TurnOf(first, part, true), open);
+    });
+  }
+
+  Worker& WorkerOf(std::size_t slot) {
+    if (!workers_[slot]) {
+      workers_[slot].reset(
+          new Worker{RunMerger(job_, plan_.read_buffer_bytes, &session_.progress)});
+    }
+    return *workers_[slot];
+  }
+
+  Turn TurnOf(const Slice& slice, std::size_t task, bool closes_part) const {
+    const bool has_lanes = output_.sink->KeepsPartsApart();
+    return {.part = {.partition = slice.part},
+            .lane = has_lanes ? slice.part : 0,
+            .sequence = has_lanes ? slice.index_in_part : task,
+            .closes_part = closes_part};
+  }
+
+  // `open` gives an attempt its records, which begin with the slice's. Returns the seconds taken.
+  double RunTask(std::size_t slot, const Slice& slice, OrderedWriter& writer, const Turn& turn,
+                 const std::function<RecordStream&(int attempt)>& open) {
+    const double begin_seconds = session_.elapsed_seconds();
+    Retry(session_.options, [&](int attempt) {
+      TaskOutput output(job_, output_, writer, turn, slot, workers_[slot]->output_buffer);
+      return Attempt(slot, slice, open(attempt), output, attempt);
+    });
+    return session_.elapsed_seconds() - begin_seconds;
+  }
+
+  void FinishSlice(std::size_t number, const RunMerger& merger, bool is_final) {
+    if (is_final) reclaimer_->Finish(number, merger.bytes());
+    // A helper of a failed attempt may finish the same slice as the next attempt.
+    const std::scoped_lock lock(loads_mutex_);
+    slice_loads_[number].records = merger.records();
+    slice_loads_[number].bytes = merger.bytes();
+  }
+
+  void ProfilePartitions() {
     job_.profile.partitions.resize(parts());
-    for (std::size_t number = 0; number < slices.size(); ++number) {
-      Profile::Partition& partition = job_.profile.partitions[slices[number].part];
-      partition.records += loads[number].records;
-      partition.bytes += loads[number].bytes;
-      partition.seconds += loads[number].seconds;
+    for (std::size_t number = 0; number < slices_.size(); ++number) {
+      Profile::Partition& partition = job_.profile.partitions[slices_[number].part];
+      partition.records += slice_loads_[number].records;
+      partition.bytes += slice_loads_[number].bytes;
+      partition.seconds += slice_loads_[number].seconds;
     }
   }
 
+  bool reduces_whole_parts() const {
+    return job_.ops.reducer_has_state && !job_.ops.allows_any_order;
+  }
   std::uint32_t parts() const { return static_cast<std::uint32_t>(session_.options.reducers); }
 
   std::vector<Slice> PlanSlices(const std::vector<std::string>* range_cuts) const {
@@ -138,7 +218,7 @@ class ReduceSide {
     return CutSlices(runs_, ops.order,
                      {.parts = parts(),
                       .range_cuts = range_cuts,
-                      .slice_bytes = ops.reducer_has_state && !ops.allows_any_order
+                      .slice_bytes = reduces_whole_parts() && helpers_ == 0
                                          ? std::numeric_limits<std::uint64_t>::max()
                                          : ChooseSliceBytes(runs_, job_.plan.run_format, plan_),
                       .keeps_groups = ops.reduce != nullptr || ops.combine != nullptr ||
@@ -146,32 +226,31 @@ class ReduceSide {
   }
 
   // Writes to one file take turns, so parts with files of their own advance side by side.
-  std::vector<std::size_t> StartingOrder(std::span<const Slice> slices) const {
-    std::vector<std::size_t> numbers(slices.size());
+  std::vector<std::size_t> StartingOrder() const {
+    std::vector<std::size_t> numbers(slices_.size());
     std::iota(numbers.begin(), numbers.end(), 0);
     if (!output_.sink->KeepsPartsApart()) return numbers;
     const auto at_once = std::min<std::size_t>(plan_.workers, kMaxPartsAtOnce);
     std::ranges::sort(numbers, {}, [&](std::size_t number) {
-      const Slice& slice = slices[number];
+      const Slice& slice = slices_[number];
       return std::tuple(slice.part / at_once, slice.index_in_part, slice.part);
     });
     return numbers;
   }
 
-  std::exception_ptr Attempt(std::size_t slot, const Slice& slice, TaskOutput& output,
-                             int attempt) {
+  std::exception_ptr Attempt(std::size_t slot, const Slice& slice, RecordStream& merged,
+                             TaskOutput& output, int attempt) {
     Worker& worker = *workers_[slot];
     const JobOps& ops = job_.ops;
     ++worker.counters.launched_reduces;
-    worker.merger.Open(runs_, slice);
+    session_.progress.StartTask();
     Counters counters;
-    CombinedStream combined(worker.merger, CombinedStream::From::kRuns, ops,
-                            job_.plan.max_record_bytes, counters);
+    CombinedStream combined(merged, CombinedStream::From::kRuns, ops, job_.plan.max_record_bytes,
+                            counters);
     std::optional<UnbundledStream> unbundled;
-    RecordStream* records = &worker.merger;
+    RecordStream* records = &merged;
     if (job_.plan.bundles) {
-      records =
-          &unbundled.emplace(worker.merger, job_, slot, plan_.in_flight_bytes / plan_.workers);
+      records = &unbundled.emplace(merged, job_, slot, plan_.in_flight_bytes / plan_.workers);
     } else if (ops.combine != nullptr) {
       records = &combined;
     }
@@ -194,6 +273,7 @@ class ReduceSide {
                         .attempt = attempt});
       if (std::exception_ptr failure = task.Reduce(ops.reduce, groups)) {
         ++worker.counters.failed_reduces;
+        session_.progress.FailTask();
         return failure;
       }
       counters.reduce_output_records = task.emitted_records();
@@ -206,6 +286,7 @@ class ReduceSide {
     }
     counters.bytes_written = output.Commit();
     worker.counters.Add(counters);
+    session_.progress.FinishTask(counters);
     return nullptr;
   }
 
@@ -216,6 +297,11 @@ class ReduceSide {
   std::vector<const SortedRun*> runs_;
   Lease lease_;
   MergePlan plan_;
+  std::size_t helpers_ = 0;  // Threads that merge ahead of reducers with state.
+  std::vector<Slice> slices_;
+  std::mutex loads_mutex_;
+  std::vector<Profile::Partition> slice_loads_;
+  std::optional<RunReclaimer> reclaimer_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 

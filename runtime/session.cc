@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <new>
 #include <string_view>
@@ -105,6 +106,10 @@ Session::Session(const Options& given)
 }
 
 double Session::elapsed_seconds() const { return SecondsSince(start_); }
+
+std::size_t Session::AllowedThreads() const {
+  return options.allowed_threads ? std::max(options.allowed_threads(), 1) : kMaxThreads;
+}
 
 void Session::Time(double Stats::* seconds, const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();

@@ -33,6 +33,8 @@ class Session {
   // Runs `work` on the job's behalf. Whatever it throws fails the job and comes out as an Error.
   void Guard(const std::function<void()>& work);
   Stats Finish();
+  // At least 1, and no bound at all unless the options set one.
+  std::size_t AllowedThreads() const;
   double elapsed_seconds() const;
 
   const Options options;

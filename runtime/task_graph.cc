@@ -155,13 +155,21 @@ class TaskGraph::NodeGraph {
     explicit Nodes(TaskGraph& owner)
         : work(graph, tbb::flow::unlimited,
                [&owner](std::size_t slot, Fork::output_ports_type& ports) {
+                 bool rests = false;
                  bool claimed = false;
-                 Attempt(owner, [&](std::size_t) { claimed = owner.stages_.claim(slot); }, slot);
+                 const auto claim = [&](std::size_t) {
+                   rests = owner.Rests(slot);
+                   claimed = !rests && owner.stages_.claim(slot);
+                 };
+                 Attempt(owner, claim, slot);
+                 if (rests) return;
                  if (claimed) Attempt(owner, owner.stages_.perform, slot);
                  (claimed ? std::get<0>(ports) : std::get<1>(ports)).try_put(slot);
                }),
           finish(graph, tbb::flow::unlimited,
-                 [&owner](std::size_t slot) { Attempt(owner, owner.stages_.finish, slot); }),
+                 [&owner](std::size_t slot) {
+                   Attempt(owner, std::bind_front(&TaskGraph::Finish, &owner), slot);
+                 }),
           sort(graph, tbb::flow::unlimited,
                [&owner](std::size_t slot) { Attempt(owner, owner.stages_.sort, slot); }) {
       tbb::flow::make_edge(tbb::flow::output_port<0>(work), work);
@@ -187,7 +195,8 @@ TaskGraph::TaskGraph(Session& session, Stages stages, std::vector<std::size_t> s
     : session_(session),
       stages_(std::move(stages)),
       slots_(std::move(slots)),
-      allowance_(std::make_unique<ThreadAllowance>(threads)) {
+      allowance_(std::make_unique<ThreadAllowance>(threads)),
+      awake_slots_(slots_.size()) {
   const int allowed = ThreadAllowance::threads();
   // One thread is the caller's, wherever that runs.
   static constexpr NumaNode kAnyNode;
@@ -225,13 +234,59 @@ void TaskGraph::Run() {
     }
   };
   for (const std::size_t slot : slots_) attempt([&] { graphs_[node_of_slot_[slot]]->Start(slot); });
-  for (const auto& graph : graphs_) {
-    if (graph) attempt([&] { graph->Wait(); });
+  // A slot may be woken on a node that has already run dry.
+  for (bool may_run = true; may_run;) {
+    for (const auto& graph : graphs_) {
+      if (graph) attempt([&] { graph->Wait(); });
+    }
+    const std::scoped_lock lock(mutex_);
+    may_run = std::exchange(has_woken_, false);
   }
   session_.cancellation.Check();
 }
 
-void TaskGraph::Publish(std::size_t slot) { graphs_[node_of_slot_[slot]]->Publish(slot); }
+void TaskGraph::Publish(std::size_t slot) {
+  // With no thread to spare, the slot sorts the region itself.
+  if (session_.options.allowed_threads) {
+    const std::size_t allowed = session_.AllowedThreads();
+    const std::scoped_lock lock(mutex_);
+    if (awake_slots_ >= allowed) return;
+  }
+  graphs_[node_of_slot_[slot]]->Publish(slot);
+}
+
+bool TaskGraph::Rests(std::size_t slot) {
+  if (!session_.options.allowed_threads) return false;
+  const std::size_t allowed = session_.AllowedThreads();
+  std::unique_lock lock(mutex_);
+  if (awake_slots_ <= allowed) {
+    WakeAllowed(std::move(lock), allowed);
+    return false;
+  }
+  --awake_slots_;
+  resting_slots_.push_back(slot);
+  return true;
+}
+
+void TaskGraph::Finish(std::size_t slot) {
+  if (stages_.finish) stages_.finish(slot);
+  if (!session_.options.allowed_threads) return;
+  const std::size_t allowed = session_.AllowedThreads();
+  std::unique_lock lock(mutex_);
+  --awake_slots_;
+  WakeAllowed(std::move(lock), allowed);
+}
+
+void TaskGraph::WakeAllowed(std::unique_lock<std::mutex> lock, std::size_t allowed) {
+  std::vector<std::size_t> woken;
+  for (; awake_slots_ < allowed && !resting_slots_.empty(); ++awake_slots_) {
+    woken.push_back(resting_slots_.back());
+    resting_slots_.pop_back();
+    has_woken_ = true;
+  }
+  lock.unlock();
+  for (const std::size_t slot : woken) graphs_[node_of_slot_[slot]]->Start(slot);
+}
 
 void RunInOrder(Session& session, std::size_t workers, std::size_t items,
                 const std::function<void(std::size_t slot, std::size_t item)>& perform) {

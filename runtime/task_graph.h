@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -30,6 +31,7 @@ std::vector<std::size_t> AssignNodes(std::span<const NumaNode> nodes, std::size_
 //   finish ... sort                 Sort gets the ring regions that a slot publishes.
 //
 // Whoever claims some work performs it at once, so no task waits for one that has not started.
+// While the job is allowed fewer threads than it has slots, the others rest before they claim.
 class TaskGraph {
  public:
   // Each is given a worker slot. The first three never run at once for the same slot.
@@ -54,12 +56,21 @@ class TaskGraph {
   class NodeGraph;
   class ThreadAllowance;
 
+  bool Rests(std::size_t slot);
+  void Finish(std::size_t slot);
+  void WakeAllowed(std::unique_lock<std::mutex> lock, std::size_t allowed);
+
   Session& session_;
   Stages stages_;
   std::vector<std::size_t> slots_;
   std::unique_ptr<ThreadAllowance> allowance_;
   std::vector<std::size_t> node_of_slot_;
   std::vector<std::unique_ptr<NodeGraph>> graphs_;  // By node; null where it has no slot.
+
+  std::mutex mutex_;
+  std::size_t awake_slots_;
+  std::vector<std::size_t> resting_slots_;
+  bool has_woken_ = false;
 };
 
 // Calls perform(slot, item) for items 0 to `items` - 1, starting them in order.

@@ -24,11 +24,7 @@ UnbundledStream::UnbundledStream(RecordStream& bundles, JobState& job, std::size
 
 std::span<Record> UnbundledStream::NextBatch() {
   if (unread_.empty() && !FillTable()) return {};
-  const char* at = unread_.begin();
-  std::size_t count = 0;
-  while (at != unread_.end() && count != batch_.size()) at = ReadRecord(at, batch_[count++]);
-  unread_ = {at, unread_.end()};
-  return std::span(batch_).first(count);
+  return ReadBatch(unread_, batch_);
 }
 
 bool UnbundledStream::FillTable() {

@@ -21,6 +21,7 @@
 
 #include "command_line.h"
 #include "exit_code.h"
+#include "job_channel.h"
 #include "overwrite_guard.h"
 #include "progress_display.h"
 #include "signal_watcher.h"
@@ -56,6 +57,8 @@ Stats RunAndRecord(const std::string& name, detail::Invocation invocation, const
   const std::stop_callback pass_on(command.options.stop_token,
                                    [&] { signals.stop_source().request_stop(); });
   command.options.stop_token = signals.stop_source().get_token();
+  const std::unique_ptr<detail::JobChannel> channel = detail::JobChannel::FromEnvironment();
+  if (channel) channel->Attach(name, command.options);
 
   try {
     // A mistake in one of these paths should not wait for the job to end.
@@ -69,6 +72,7 @@ Stats RunAndRecord(const std::string& name, detail::Invocation invocation, const
       account.kind->write(job, *account.sink);
       account.sink->Commit();
     }
+    if (channel) channel->Finish(job);
     return std::move(job.stats);
   } catch (...) {
     for (const detail::Account& account : invocation.accounts) account.sink->Abort();

@@ -30,12 +30,17 @@ std::string DescribeProgress(const Progress& progress, double seconds) {
   return line + "  " + DescribeTimeLeft(static_cast<double>(total - done) / rate);
 }
 
-void ProgressDisplay::Show(const Progress& progress) {
-  const Clock::time_point now = Clock::now();
+double PhaseClock::SecondsInPhase(const Progress& progress) {
+  const auto now = std::chrono::steady_clock::now();
   if (progress.done_bytes == 0) phase_start_ = now;
-  if (now - start_ < std::chrono::seconds(1)) return;
+  return std::chrono::duration<double>(now - phase_start_).count();
+}
+
+void ProgressDisplay::Show(const Progress& progress) {
+  const double seconds = clock_.SecondsInPhase(progress);
+  if (Clock::now() - start_ < std::chrono::seconds(1)) return;
   if (shares_terminal_ && progress.writes_output) return line_.Erase();
-  line_.Show(DescribeProgress(progress, std::chrono::duration<double>(now - phase_start_).count()));
+  line_.Show(DescribeProgress(progress, seconds));
 }
 
 }  // namespace spillway::detail

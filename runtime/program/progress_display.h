@@ -15,6 +15,15 @@ std::string DescribeTimeLeft(double seconds);
 // Like "map  1.5 GiB of 6.0 GiB (25%)  750.0 MiB/s  0:06 left". `seconds` is the phase's age.
 std::string DescribeProgress(const Progress& progress, double seconds);
 
+class PhaseClock {
+ public:
+  // Show it every report of a job.
+  double SecondsInPhase(const Progress& progress);
+
+ private:
+  std::chrono::steady_clock::time_point phase_start_ = std::chrono::steady_clock::now();
+};
+
 // One line on standard error, which appears once a job outlasts a second and is erased at the end.
 // Use from one thread at a time.
 class ProgressDisplay {
@@ -30,7 +39,7 @@ class ProgressDisplay {
   bool shares_terminal_;
   StatusLine line_;
   Clock::time_point start_ = Clock::now();
-  Clock::time_point phase_start_ = start_;
+  PhaseClock clock_;
 };
 
 }  // namespace spillway::detail

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <stop_token>
 #include <string>
 
@@ -30,6 +31,12 @@ struct Progress {
   std::uint64_t done_bytes = 0;   // In this phase.
   std::uint64_t total_bytes = 0;  // Zero if unknown.
   bool writes_output = false;     // Whether this phase does.
+
+  // Attempts at map and reduce tasks, and what those that finished have counted.
+  std::uint64_t running_tasks = 0;
+  std::uint64_t finished_tasks = 0;
+  std::uint64_t failed_tasks = 0;
+  std::map<std::string, std::int64_t, std::less<>> counters = {};
 };
 
 // A size or count of zero is chosen for the machine and the input. Only `reducers`, `partitioner`,
@@ -85,6 +92,9 @@ struct Options {
   // Called at the start of each phase and then up to ten times a second, from the job's threads
   // but never from two at once.
   std::function<void(const Progress&)> on_progress = {};
+  // How many of `threads` may work just now. Any threads may ask it at once, between tasks, so a
+  // running job can give up cores and take them back without losing work.
+  std::function<int()> allowed_threads = {};
 };
 
 // The least that `memory_bytes` may be.

@@ -100,17 +100,26 @@ inline const char* ReadRecord(const char* from, Record& record) {
 // Records travel between stages in batches of at most this many, which fit the L1 cache.
 inline constexpr std::size_t kBatchRecords = 256;
 
+// Takes records off the front of `packed` until the batch is full, and returns those.
+inline std::span<Record> ReadBatch(std::string_view& packed,
+                                   std::array<Record, kBatchRecords>& batch) {
+  const char* at = packed.data();
+  const char* const end = at + packed.size();
+  std::size_t count = 0;
+  while (at != end && count != batch.size()) at = ReadRecord(at, batch[count++]);
+  packed = {at, end};
+  return std::span(batch).first(count);
+}
+
 // Calls visit(std::span<Record>) for the packed records, a batch at a time. Returns their number.
 template <class Visit>
 std::size_t ForEachBatch(std::string_view packed, Visit&& visit) {
   std::array<Record, kBatchRecords> batch;
-  const char* const end = packed.data() + packed.size();
   std::size_t total = 0;
-  for (const char* at = packed.data(); at != end;) {
-    std::size_t count = 0;
-    while (at != end && count != batch.size()) at = ReadRecord(at, batch[count++]);
-    visit(std::span(batch).first(count));
-    total += count;
+  while (!packed.empty()) {
+    const std::span<Record> records = ReadBatch(packed, batch);
+    visit(records);
+    total += records.size();
   }
   return total;
 }
