@@ -53,6 +53,7 @@ add_library(spillway_jobs STATIC
   streaming/job_conf.cc
   streaming/key_field_specs.cc
   streaming/launcher.cc
+  streaming/process_tree.cc
   streaming/shuffle.cc
   streaming/stage.cc
   streaming/streaming_job.cc

@@ -2,10 +2,8 @@
 
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -14,13 +12,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <exception>
-#include <fstream>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "descriptor.h"
+#include "process_tree.h"
 
 namespace spillway::jobs::streaming {
 namespace {
@@ -51,12 +49,7 @@ void MakeTaskFolder(const fs::path& folder, const fs::path& job_folder) {
                                 const fs::path& folder, const fs::path& job_folder,
                                 int& never_ran) {
   for (int stream = 0; stream < 3; ++stream) dup2(descriptors.at(stream), stream);
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  for (int number = 1; number < NSIG; ++number) (void)std::signal(number, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
+  PrepareToBeCommand();
 
   std::vector<char*> texts;
   for (std::size_t at = 0; at < request.size(); at = request.find('\0', at) + 1)
@@ -80,21 +73,6 @@ void MakeTaskFolder(const fs::path& folder, const fs::path& job_folder) {
   _exit(1);
 }
 
-// Reaps the orphans that have ended. The command stays a zombie, so that its number still names its
-// process group.
-std::optional<Ending> EndingOf(pid_t command) {
-  for (;;) {
-    siginfo_t status{};
-    waitid(P_ALL, 0, &status, WEXITED | WNOHANG | WNOWAIT);
-    if (status.si_pid == 0) return std::nullopt;
-    if (status.si_pid == command) {
-      return status.si_code == CLD_EXITED ? Ending{.exit_code = status.si_status}
-                                          : Ending{.signal = status.si_status};
-    }
-    waitpid(status.si_pid, nullptr, 0);
-  }
-}
-
 void ReportEndingUntilHangUp(int socket, const sigset_t& child_signal, pid_t command,
                              const int& never_ran) {
   const Descriptor signals(signalfd(-1, &child_signal, 0));
@@ -103,23 +81,11 @@ void ReportEndingUntilHangUp(int socket, const sigset_t& child_signal, pid_t com
     if (poll(waits.data(), waits.size(), -1) <= 0 || waits[1].revents == 0) continue;
     signalfd_siginfo taken{};
     if (read(signals.number(), &taken, sizeof taken) < 0) return;
-    std::optional<Ending> ending = EndingOf(command);
-    if (!ending) continue;
-    ending->never_ran = never_ran;
-    send(socket, &*ending, sizeof *ending, MSG_NOSIGNAL);
+    const std::optional<ProcessEnding> ended = EndingOf(command);
+    if (!ended) continue;
+    const Ending ending{ended->exit_code, ended->signal, never_ran};
+    send(socket, &ending, sizeof ending, MSG_NOSIGNAL);
     waits[1].fd = -1;
-  }
-}
-
-// Those that left the process group become our children as their parents die.
-void KillDescendants(pid_t command) {
-  kill(-command, SIGKILL);
-  for (std::vector<pid_t> children = {command}; !children.empty();) {
-    for (const pid_t child : children) kill(child, SIGKILL);
-    for (const pid_t child : children) waitpid(child, nullptr, 0);
-    children.clear();
-    std::ifstream list("/proc/thread-self/children");
-    for (pid_t child = 0; list >> child;) children.push_back(child);
   }
 }
 
@@ -127,12 +93,7 @@ void KillDescendants(pid_t command) {
 
 void Supervise(const SupervisorDescriptors& descriptors, const fs::path& job_folder) noexcept {
   const int socket = descriptors.back();
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  (void)std::signal(SIGCHLD, SIG_DFL);
-  sigset_t child_signal;
-  sigemptyset(&child_signal);
-  sigaddset(&child_signal, SIGCHLD);
-  sigprocmask(SIG_BLOCK, &child_signal, nullptr);
+  const sigset_t child_signal = AdoptOrphans();
 
   std::string request = ReceiveRequest(socket);
   const fs::path folder = job_folder.empty() ? "" : job_folder / std::to_string(getpid());
