@@ -13,9 +13,11 @@ if(SPILLWAY_BUILD_RECORDS)
 endif()
 # Side by side, so that the links between them hold.
 install(DIRECTORY docs examples TYPE DOC)
-if(TARGET spillway_cli)
-  install(TARGETS spillway_cli)
-endif()
+foreach(program IN ITEMS spillway_cli spillway_manager spillway_server)
+  if(TARGET ${program})
+    install(TARGETS ${program})
+  endif()
+endforeach()
 
 configure_package_config_file(cmake/spillwayConfig.cmake.in ${generated}/spillwayConfig.cmake
                               INSTALL_DESTINATION ${config_dir} NO_SET_AND_CHECK_MACRO)

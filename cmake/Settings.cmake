@@ -8,6 +8,11 @@ cmake_dependent_option(SPILLWAY_BUILD_RECORDS
                        SPILLWAY_BUILD_MAIN OFF)
 cmake_dependent_option(SPILLWAY_BUILD_PROGRAMS "Build the spillway program" ${PROJECT_IS_TOP_LEVEL}
                        SPILLWAY_BUILD_RECORDS OFF)
+cmake_dependent_option(SPILLWAY_BUILD_WORKFLOWS
+                       "Build workflows and the history, which need SQLite and inih" ON
+                       SPILLWAY_BUILD_PROGRAMS OFF)
+cmake_dependent_option(SPILLWAY_BUILD_SERVER "Build the job server, which needs cpp-httplib" ON
+                       SPILLWAY_BUILD_WORKFLOWS OFF)
 cmake_dependent_option(SPILLWAY_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
                        SPILLWAY_BUILD_RECORDS OFF)
 cmake_dependent_option(SPILLWAY_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL}

@@ -79,7 +79,7 @@ bool FlagValue::IsOn() const {
 }
 
 std::size_t FlagValue::IndexAmong(std::span<const std::string_view> choices) const {
-  const auto found = std::ranges::find(choices, Lowercase(Trimmed()));
+  const auto found = std::ranges::find(choices, Lowercase(Trimmed()), Lowercase);
   if (found == choices.end()) Reject(fmt::format("one of {}", fmt::join(choices, ", ")));
   return static_cast<std::size_t>(found - choices.begin());
 }

@@ -18,13 +18,27 @@
 #include "stats_json.h"
 
 namespace spillway {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, phase, done_bytes, total_bytes, running_tasks,
-                                   finished_tasks, failed_tasks, counters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, done_bytes, total_bytes, running_tasks, finished_tasks,
+                                   failed_tasks, counters)
 }  // namespace spillway
 
 namespace spillway::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobNews, progress, figures, workers, settings)
+
+std::string PackJobNews(const JobNews& news) {
+  using Json = nlohmann::json;
+  return Json(news).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::optional<JobNews> UnpackJobNews(std::string_view text) {
+  try {
+    // What is left of longer news may follow the first line.
+    return nlohmann::json::parse(text.substr(0, text.find('\n'))).get<JobNews>();
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
+}
 
 std::optional<JobNews> ReadJobNews(const std::filesystem::path& job_folder) {
   constexpr std::uint64_t kMaxNewsBytes = 4 * kMiB;
@@ -32,13 +46,8 @@ std::optional<JobNews> ReadJobNews(const std::filesystem::path& job_folder) {
     const File file = File::Open(job_folder / kNewsFile, O_RDONLY);
     std::string text(std::min<std::uint64_t>(file.Status().st_size, kMaxNewsBytes), '\0');
     text.resize(file.ReadAt(text, 0));
-    // What is left of longer news may follow the first line.
-    const auto news = nlohmann::json::parse(text.substr(0, text.find('\n'))).get<JobNews>();
-    if (news.figures.phase > Phase::kReduce) return std::nullopt;
-    return news;
+    return UnpackJobNews(text);
   } catch (const Error&) {
-    return std::nullopt;
-  } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }
 }
@@ -98,9 +107,8 @@ void JobChannel::Finish(const FinishedJob& job) {
 }
 
 void JobChannel::Send(const JobNews& news) const {
-  using Json = nlohmann::json;
   try {
-    news_.Write(Json(news).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n', 0);
+    news_.Write(PackJobNews(news), 0);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the job matters more than its news.
   }
 }

@@ -37,7 +37,9 @@ struct JobNews {
   std::map<std::string, std::string> settings = {};
 };
 
+std::string PackJobNews(const JobNews& news);
 // The job may be anybody's program, so whatever makes no sense gives nothing.
+std::optional<JobNews> UnpackJobNews(std::string_view text);
 std::optional<JobNews> ReadJobNews(const std::filesystem::path& job_folder);
 
 // The job's own end.

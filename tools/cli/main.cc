@@ -1,66 +1,27 @@
-// The spillway program: picks a command, which parses the rest of the arguments itself.
+// The spillway program: runs a job itself, and hands the other commands to the programs beside it.
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
-#include <cstdio>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <fmt/core.h>
-#include <spillway/error.h>
-
+#include "common/command_menu.h"
+#include "common/programs.h"
+#include "file.h"
 #include "jobs.h"
+#include "program/command_line.h"
+#include "program/exit_code.h"
 #include "tune/tune.h"
 
 namespace {
 
+namespace tools = spillway::tools;
 using spillway::jobs::BundledJob;
 
-constexpr int kWrongUsage = 2;
-
-int Print(const std::string& text) {
-  if (std::fputs(text.c_str(), stdout) != EOF && std::fflush(stdout) == 0) return 0;
-  std::perror("spillway: writing standard output");
-  return 1;
-}
-
-std::string Usage(std::string_view program, std::span<const BundledJob> commands) {
-  std::string usage = fmt::format("Usage: {} COMMAND [OPTIONS] [INPUT...]\n\nCommands:\n", program);
-  for (const BundledJob& command : commands)
-    usage += fmt::format("  {:<16}{}\n", command.name, command.summary);
-  return usage + fmt::format("\nRun '{} COMMAND --help' for its options and examples.\n", program);
-}
-
-int Dispatch(std::string_view program, std::span<const BundledJob> commands, int argc,
-             char** argv) {
-  if (argc < 2) {
-    std::fputs(Usage(program, commands).c_str(), stderr);
-    return kWrongUsage;
-  }
-  const std::string_view name = argv[1];
-  if (name == "help" && argc > 2) {
-    // "help" moves into the place of the program's name.
-    std::string help = "--help";
-    std::vector<char*> arguments(argv + 1, argv + argc);
-    arguments.push_back(help.data());
-    return Dispatch(program, commands, argc, arguments.data());
-  }
-  if (name == "help" || name == "--help" || name == "-h") {
-    return Print(Usage(program, commands));
-  }
-  const auto command = std::ranges::find(commands, name, &BundledJob::name);
-  if (command != commands.end()) return command->main(argc - 1, argv + 1);
-
-  const spillway::Error error(
-      spillway::ErrorCode::kUsage,
-      fmt::format("{0}: there is no command \"{1}\" (see {0} --help)", program, name));
-  std::fprintf(stderr, "%s\n", error.what());
-  return kWrongUsage;
-}
-
 int ExampleMain(int argc, char** argv) {
-  return Dispatch("spillway example", spillway::jobs::Examples(), argc, argv);
+  return tools::Dispatch("spillway example", spillway::jobs::Examples(), argc, argv);
 }
 
 constexpr auto kJobs = std::to_array<BundledJob>({
@@ -74,20 +35,46 @@ constexpr auto kJobs = std::to_array<BundledJob>({
     {"streaming", "Run a Hadoop Streaming job, in any language", spillway::jobs::StreamingMain},
     {"example", "Run one of the library's example jobs", ExampleMain},
 });
+static_assert(std::ranges::equal(kJobs, tools::kJobCommands, {}, &BundledJob::name));
 
-int TuneMain(int argc, char** argv) {
-  std::array<std::string_view, kJobs.size()> names;
-  std::ranges::transform(kJobs, names.begin(), &BundledJob::name);
-  return spillway::tune::TuneMain(argc, argv, names);
+template <const std::string_view& Program>
+int HandOver(int argc, char** argv) {
+  return spillway::detail::ExitCodeOf("spillway", [&]() -> int {
+    std::vector<std::string> words = {tools::OwnProgram(Program)};
+    words.insert(words.end(), argv, argv + argc);
+    execv(words.front().c_str(), tools::ExecList(words).data());
+    spillway::detail::ThrowSystemError("starting", words.front());
+  });
 }
+
+constexpr auto kTools = std::to_array<BundledJob>({
+    {"tune", "Measure a job under other settings, and recommend flags", spillway::tune::TuneMain},
+#ifdef SPILLWAY_HAS_WORKFLOWS
+    {"workflow", "Check, run or resume a chain of jobs", HandOver<tools::kManagerProgram>},
+    {"jobs", "List the workflows and jobs on record", HandOver<tools::kManagerProgram>},
+    {"status", "Show how one is doing, or how it did", HandOver<tools::kManagerProgram>},
+    {"logs", "Print what one has printed", HandOver<tools::kManagerProgram>},
+    {"wait", "Wait for one to end", HandOver<tools::kManagerProgram>},
+    {"kill", "Stop one", HandOver<tools::kManagerProgram>},
+#endif
+#ifdef SPILLWAY_HAS_SERVER
+    {"serve", "Share this machine among queues of jobs", HandOver<tools::kServerProgram>},
+    {"submit", "Hand a job or a workflow to the server", HandOver<tools::kManagerProgram>},
+    {"queues", "Show the server's queues, or reload them", HandOver<tools::kManagerProgram>},
+    {"token", "Get a token for the server's HTTP interface", HandOver<tools::kManagerProgram>},
+#endif
+});
 
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == "--version") {
-    return Print("spillway " SPILLWAY_VERSION "\n");
+    return spillway::detail::ExitCodeOf("spillway", [] {
+      spillway::detail::Print("spillway " SPILLWAY_VERSION "\n");
+      return 0;
+    });
   }
   std::vector<BundledJob> commands(kJobs.begin(), kJobs.end());
-  commands.push_back({"tune", "Measure a job under other settings, and recommend flags", TuneMain});
-  return Dispatch("spillway", commands, argc, argv);
+  commands.insert(commands.end(), kTools.begin(), kTools.end());
+  return tools::Dispatch("spillway", commands, argc, argv);
 }

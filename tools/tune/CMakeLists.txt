@@ -1,4 +1,4 @@
-add_library(spillway_tune STATIC
+spillway_add_tool_library(spillway_tune
   arguments.cc
   child_process.cc
   curves.cc
@@ -24,12 +24,4 @@ add_library(spillway_tune STATIC
   sweep.cc
   tune.cc
 )
-spillway_configure(spillway_tune)
-# Nothing here is hot, and this compiles sooner.
-target_compile_options(spillway_tune PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-target_include_directories(spillway_tune INTERFACE ..)
-foreach(layer IN LISTS spillway_layers)
-  target_include_directories(spillway_tune PRIVATE ${PROJECT_SOURCE_DIR}/${layer})
-endforeach()
-target_link_libraries(spillway_tune PUBLIC spillway_jobs
-                                    PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(spillway_tune PUBLIC spillway_tool_common)

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,15 +18,12 @@ struct Arguments {
   Plan plan;
   bool like_hadoop = false;
   bool cold_cache = false;
-  bool asks_for_help = false;
   jobs::RowStyle style = jobs::RowStyle::kTable;
   std::map<ResultFormat, std::string> result_files;  // "-" is standard output.
   std::vector<std::string> job;
 };
 
-// Throws Error(kUsage) if they make no sense.
-Arguments ParseArguments(int argc, char** argv);
-
-std::string Help();
+// Returns nothing after printing the help. Throws Error(kUsage) if they make no sense.
+std::optional<Arguments> ParseArguments(int argc, char** argv);
 
 }  // namespace spillway::tune

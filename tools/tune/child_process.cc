@@ -18,6 +18,8 @@
 #include <fmt/core.h>
 #include <spillway/error.h>
 
+#include "common/programs.h"
+
 namespace spillway::tune {
 namespace {
 
@@ -29,11 +31,6 @@ constexpr double kLongestSeconds = 1e9;
 
 pid_t Spawn(JobProgram program, const char* variable, const detail::File& channel,
             const detail::File& errors) {
-  std::vector<char*> arguments;
-  arguments.reserve(program.arguments.size() + 1);
-  for (std::string& argument : program.arguments) arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
-
   std::string assignment = fmt::format("{}={}", variable, channel.descriptor());
   std::vector<char*> environment = {assignment.data()};
   for (char** entry = environ; *entry != nullptr; ++entry) environment.push_back(*entry);
@@ -47,8 +44,8 @@ pid_t Spawn(JobProgram program, const char* variable, const detail::File& channe
   // Onto itself, which keeps it open in the child.
   posix_spawn_file_actions_adddup2(&actions, channel.descriptor(), channel.descriptor());
   pid_t child = 0;
-  const int error = posix_spawn(&child, program.path.c_str(), &actions, nullptr, arguments.data(),
-                                environment.data());
+  const int error = posix_spawn(&child, program.path.c_str(), &actions, nullptr,
+                                tools::ExecList(program.arguments).data(), environment.data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw Error(ErrorCode::kIo, "starting " + program.path, error);
   return child;

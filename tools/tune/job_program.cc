@@ -1,18 +1,14 @@
 #include "job_program.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
-#include <filesystem>
-#include <sstream>
-#include <system_error>
+#include <string_view>
 
 #include <fmt/format.h>
 
+#include "common/programs.h"
 #include "file.h"
 #include "pages.h"
 #include "program/trial/protocol.h"
@@ -22,22 +18,6 @@ namespace spillway::tune {
 namespace {
 
 using jobs::ThrowUsage;
-
-bool IsProgram(const std::string& path) {
-  std::error_code missing;
-  return std::filesystem::is_regular_file(path, missing) && access(path.c_str(), X_OK) == 0;
-}
-
-// Empty if there is none.
-std::string FindOnPath(const std::string& name) {
-  const char* const directories = std::getenv("PATH");
-  std::istringstream list(directories != nullptr ? directories : "");
-  for (std::string directory; std::getline(list, directory, ':');) {
-    std::string path = std::filesystem::path(directory.empty() ? "." : directory) / name;
-    if (IsProgram(path)) return path;
-  }
-  return {};
-}
 
 bool KnowsTrials(const std::string& path) {
   // With its NUL, which a script that merely mentions the name does not have.
@@ -53,19 +33,18 @@ bool KnowsTrials(const std::string& path) {
 
 }  // namespace
 
-JobProgram FindJobProgram(const std::vector<std::string>& command,
-                          std::span<const std::string_view> bundled_jobs) {
+JobProgram FindJobProgram(const std::vector<std::string>& command) {
   const std::string& name = command.front();
   JobProgram program{name, command};
-  if (std::ranges::count(bundled_jobs, name) != 0) {
+  if (tools::IsJobCommand(name)) {
     program.path = "/proc/self/exe";
     program.arguments.insert(program.arguments.begin(), "spillway");
     return program;
   }
-  if (name.find('/') == std::string::npos) program.path = FindOnPath(name);
-  if (!IsProgram(program.path)) {
+  if (name.find('/') == std::string::npos) program.path = tools::FindOnPath(name);
+  if (!tools::IsProgram(program.path)) {
     ThrowUsage(fmt::format("\"{}\" is not the path of a program, nor one of {}", name,
-                           fmt::join(bundled_jobs, ", ")));
+                           fmt::join(tools::kJobCommands, ", ")));
   }
   if (!KnowsTrials(program.path)) {
     ThrowUsage(program.path +

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace spillway::tune {
@@ -15,7 +13,6 @@ struct JobProgram {
 // `command` begins with one of the bundled jobs, a path, or a name on the PATH. Throws
 // Error(kUsage), without starting anything, unless the program is built on Main: any other would
 // write its real output.
-JobProgram FindJobProgram(const std::vector<std::string>& command,
-                          std::span<const std::string_view> bundled_jobs);
+JobProgram FindJobProgram(const std::vector<std::string>& command);
 
 }  // namespace spillway::tune

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <cstddef>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -12,7 +11,6 @@
 
 #include "measures.h"
 #include "ranking.h"
-#include "records/terminal_sinks.h"
 
 namespace spillway::tune {
 namespace {
@@ -85,15 +83,6 @@ ResultTable TableForPrograms(const Results& results) {
   return table.Finish();
 }
 
-class StringSink final : public Sink {
- public:
-  explicit StringSink(std::string& text) : text_(text) {}
-  void Write(Part, std::string_view, std::string_view bytes) override { text_ += bytes; }
-
- private:
-  std::string& text_;
-};
-
 }  // namespace
 
 ResultTable TableForPeople(const Results& results) {
@@ -118,19 +107,7 @@ ResultTable TableForPeople(const Results& results) {
 
 std::string RowsText(const Results& results, jobs::RowStyle style) {
   const bool is_table = style == jobs::RowStyle::kTable;
-  const ResultTable table = is_table ? TableForPeople(results) : TableForPrograms(results);
-  const jobs::RowWriter writer(style, table.columns, true);
-  ByteBuffer lines;
-  lines.Append(writer.header());
-  for (const std::vector<std::string>& row : table.rows) {
-    writer.Append(std::vector<std::string_view>(row.begin(), row.end()), lines);
-  }
-  if (!is_table) return std::string(lines.view());
-  std::string text;
-  const SinkPtr lined_up = jobs::TableSink(std::make_shared<StringSink>(text), table.columns);
-  lined_up->Write({}, "", lines.view());
-  lined_up->Commit();
-  return text;
+  return tools::RowsText(is_table ? TableForPeople(results) : TableForPrograms(results), style);
 }
 
 }  // namespace spillway::tune

@@ -2,17 +2,14 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "records/row_writer.h"
+#include "common/rows_text.h"
 #include "results.h"
 
 namespace spillway::tune {
 
-struct ResultTable {
-  std::vector<jobs::OutputColumn> columns;
-  std::vector<std::vector<std::string>> rows;  // As in the results.
-};
+// Its rows are as in the results.
+using ResultTable = tools::TextTable;
 
 // With units, and rounded.
 ResultTable TableForPeople(const Results& results);

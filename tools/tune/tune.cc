@@ -118,14 +118,11 @@ int Tune(const Arguments& arguments, const JobProgram& program) {
 
 }  // namespace
 
-int TuneMain(int argc, char** argv, std::span<const std::string_view> bundled_jobs) {
+int TuneMain(int argc, char** argv) {
   return detail::ExitCodeOf("spillway tune", [&] {
     if (std::getenv(detail::kTrialVariable) != nullptr) jobs::ThrowUsage("tune is not a job");
-    const Arguments arguments = ParseArguments(argc, argv);
-    if (!arguments.asks_for_help)
-      return Tune(arguments, FindJobProgram(arguments.job, bundled_jobs));
-    Print(Help());
-    return 0;
+    const std::optional<Arguments> arguments = ParseArguments(argc, argv);
+    return arguments ? Tune(*arguments, FindJobProgram(arguments->job)) : 0;
   });
 }
 

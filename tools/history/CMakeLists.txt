@@ -1,0 +1,23 @@
+spillway_add_tool_library(spillway_history
+  account.cc
+  commands.cc
+  confinement.cc
+  database.cc
+  display.cc
+  entry.cc
+  entry_json.cc
+  home.cc
+  ini_file.cc
+  job_folder.cc
+  launch.cc
+  local_service.cc
+  logs_command.cc
+  remote_service.cc
+  retention.cc
+  socket.cc
+  step_sharing_service.cc
+  store.cc
+  supervisor.cc
+  workflow_run.cc
+)
+target_link_libraries(spillway_history PUBLIC spillway_tool_common PRIVATE PkgConfig::spillway_history)

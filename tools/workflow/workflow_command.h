@@ -1,0 +1,7 @@
+#pragma once
+
+namespace spillway::workflow {
+
+int WorkflowMain(int argc, char** argv);
+
+}  // namespace spillway::workflow
