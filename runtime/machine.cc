@@ -59,12 +59,17 @@ int FindUsableCores() {
   return static_cast<int>(std::max<std::int64_t>(cores, 1));
 }
 
-std::int64_t RoomInCgroup(const fs::path& directory) {
+std::int64_t LimitOfCgroup(const fs::path& directory) {
   std::int64_t limit = kNoLimit;
   // Past memory.high a process is not killed, but slowed to a crawl.
   for (const char* name : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
     limit = std::min(limit, ReadNumber(directory / name).value_or(kNoLimit));
   }
+  return limit;
+}
+
+std::int64_t RoomInCgroup(const fs::path& directory) {
+  std::int64_t limit = LimitOfCgroup(directory);
   if (limit > kNoLimit / 2) return kNoLimit;
   // The page cache gives way, unless it holds the files of a tmpfs.
   const bool is_version_1 = fs::exists(directory / "memory.limit_in_bytes");
@@ -122,6 +127,14 @@ int AffordableThreads(int wanted) {
 std::uint64_t AvailableMemoryBytes() {
   static const std::uint64_t bytes = FindAvailableMemoryBytes();
   return bytes;
+}
+
+std::uint64_t TotalMemoryBytes() {
+  std::int64_t bytes = sysconf(_SC_PHYS_PAGES) * getpagesize();
+  for (const fs::path& directory : CgroupDirectories("memory")) {
+    bytes = std::min(bytes, LimitOfCgroup(directory));
+  }
+  return static_cast<std::uint64_t>(bytes);
 }
 
 std::uint64_t ResidentBytes() {

@@ -14,6 +14,9 @@ int AffordableThreads(int wanted);
 // Honours cgroup limits, `ulimit -v` and `ulimit -d`.
 std::uint64_t AvailableMemoryBytes();
 
+// What the machine has, or our cgroup may have, whoever uses it.
+std::uint64_t TotalMemoryBytes();
+
 // What this program has resident, and the most that it has had; zero if that is unknown.
 std::uint64_t ResidentBytes();
 std::uint64_t PeakResidentBytes();

@@ -29,7 +29,8 @@ CREATE TABLE nodes (
   ended INTEGER, UNIQUE (workflow, name));
 
 CREATE TABLE schedules (name TEXT PRIMARY KEY, handled_until INTEGER, last_run INTEGER);
-CREATE TABLE http_tokens (uid INTEGER PRIMARY KEY, digest TEXT UNIQUE);
+CREATE TABLE draining_queues (name TEXT PRIMARY KEY);
+CREATE TABLE http_tokens (digest TEXT UNIQUE, uid INTEGER);
 )"};
 
 }  // namespace spillway::history

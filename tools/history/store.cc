@@ -140,7 +140,7 @@ Id Store::AddStep(Id workflow, Node node, Submission submission) {
 bool Store::Begin(Id id, int attempt) {
   return !database_
               .Run(
-                  "UPDATE entries SET state = 'RUNNING', attempts = ?2, started = ?3 "
+                  "UPDATE entries SET state = 'RUNNING', attempts = ?2, started = ?3, message = '' "
                   "WHERE id = ?1 AND state = 'PREP' AND attempts = ?2 - 1 RETURNING id",
                   {id, attempt, Now()})
               .empty();
@@ -154,6 +154,8 @@ void Store::End(Id id, int attempt, const Ending& ending) {
     entry.message = ending.message;
     entry.exit_code = ending.exit_code;
     entry.ended = HasEnded(ending.state) ? Now() : 0;
+    // It goes to the back of its queue.
+    if (ending.state == State::kPrep) entry.submitted = Now();
     if (ending.news) {
       const auto& counters = ending.news->figures.counters;
       if (const auto read = counters.find("BYTES_READ"); read != counters.end()) {
@@ -233,6 +235,20 @@ void Store::Record(Id workflow, const Node& node) {
   Json row = node;
   row["workflow"] = workflow;
   Put(database_, "nodes", "workflow, name", row);
+}
+
+void Store::ResetNodesExcept(Id workflow, const Words& kept) {
+  const std::vector<Node> nodes = NodesOf(workflow);
+  for (const std::string& name : kept) {
+    const auto node = std::ranges::find(nodes, name, &Node::name);
+    if (node != nodes.end() && node->state == NodeState::kOk) continue;
+    throw Error(ErrorCode::kUsage, fmt::format("\"{}\" is not a node that ended OK", name));
+  }
+  for (const Node& node : nodes) {
+    // A sub-workflow's nodes go with it.
+    if (std::ranges::count(kept, node.name.substr(0, node.name.find('/'))) != 0) continue;
+    Record(workflow, {node.name, node.type, node.successors, node.on_error});
+  }
 }
 
 void Store::Expire(Instant before, bool with_servers) {

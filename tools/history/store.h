@@ -56,6 +56,8 @@ class Store {
 
   void Describe(Id workflow, const Outline& outline);
   void Record(Id workflow, const Node& node);
+  // Throws Error(kUsage) unless each of those has completed.
+  void ResetNodesExcept(Id workflow, const Words& kept);
 
   // Forgets what ended before then, with its steps and logs; what a server ran only if asked to.
   void Expire(Instant before, bool with_servers);

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace spillway::server {
+
+int ServeMain(int argc, char** argv);
+
+}  // namespace spillway::server

@@ -1,0 +1,18 @@
+// Workflows that the server knows only by a path. It never opens that path with its own rights.
+#pragma once
+
+#include <filesystem>
+
+#include "cron.h"
+#include "history/account.h"
+#include "history/service.h"
+
+namespace spillway::server {
+
+// With a plain environment, as cron gives. `path` is absolute.
+history::Submission WorkflowSubmission(const history::Account& account, const std::filesystem::path& path);
+
+// Asks a process of that user for a pipeline's daily start time. Throws Error if it has none.
+Cron ReadStartTime(const history::Account& account, const std::filesystem::path& path);
+
+}  // namespace spillway::server
