@@ -53,6 +53,7 @@ if(SPILLWAY_BUILD_MAIN)
     program/exit_code.cc
     program/flag_value.cc
     program/hadoop_configuration.cc
+    program/hadoop_properties.cc
     program/help_text.cc
     program/job_channel.cc
     program/job_flags.cc

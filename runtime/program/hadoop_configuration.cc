@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdlib>
 #include <functional>
 #include <map>
@@ -15,11 +14,11 @@
 #include <vector>
 
 #include <fmt/core.h>
-#include <pugixml.hpp>
 #include <spillway/error.h>
 #include <spillway/main.h>
 
 #include "file.h"
+#include "hadoop_properties.h"
 #include "pages.h"
 #include "printable.h"
 
@@ -69,18 +68,11 @@ std::string ReadWhole(const std::string& path) {
 class Configuration {
  public:
   void AddFile(const std::string& path) {
-    const std::string text = ReadWhole(path);
-    pugi::xml_document document;
-    const pugi::xml_parse_result parsed = document.load_buffer(
-        text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
-    if (!parsed) {
-      throw Error(ErrorCode::kUsage, fmt::format("{} is not XML: {} at byte {}", path,
-                                                 parsed.description(), parsed.offset));
-    }
-    const pugi::xml_node root = document.child("configuration");
-    if (!root) throw Error(ErrorCode::kUsage, path + " has no <configuration> element");
-    for (const pugi::xml_node element : root.children()) {
-      if (element.type() == pugi::node_element) AddProperty(path, element);
+    for (HadoopProperty& property : ParseHadoopProperties(ReadWhole(path), path)) {
+      const std::string name = NewName(property.name);
+      if (final_.contains(name)) continue;
+      if (!property.value.empty()) values_[name] = std::move(property.value);
+      if (property.is_final) final_.insert(name);
     }
   }
 
@@ -99,36 +91,6 @@ class Configuration {
   }
 
  private:
-  // A field is a child element or an attribute.
-  static std::string Field(pugi::xml_node property, const char* name) {
-    const pugi::xml_node element = property.child(name);
-    if (!element) return property.attribute(name).value();
-    std::string text;
-    // A comment or a CDATA section cuts the text into pieces.
-    for (const pugi::xml_node piece : element.children()) text += piece.value();
-    return text;
-  }
-
-  static std::string Word(pugi::xml_node property, const char* name) {
-    std::string word = Field(property, name);
-    std::erase_if(
-        word, [](char letter) { return std::isspace(static_cast<unsigned char>(letter)) != 0; });
-    return word;
-  }
-
-  void AddProperty(const std::string& path, pugi::xml_node property) {
-    if (std::string_view(property.name()) != "property") {
-      throw Error(ErrorCode::kUsage, fmt::format("{} has <{}>, but only <property> is supported",
-                                                 path, property.name()));
-    }
-    const std::string name = NewName(Word(property, "name"));
-    if (name.empty()) throw Error(ErrorCode::kUsage, path + " has a <property> without a <name>");
-    if (final_.contains(name)) return;
-    if (std::string value = Field(property, "value"); !value.empty())
-      values_[name] = std::move(value);
-    if (Word(property, "final") == "true") final_.insert(name);
-  }
-
   std::optional<std::string> Variable(std::string_view name) {
     if (!name.starts_with("env.")) {
       const auto found = values_.find(variables_.emplace_back(NewName(name)));
