@@ -16,37 +16,6 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-// Cuts at commas, apart from those in a glob's braces.
-Strings CommaSeparated(std::string_view list) {
-  Strings items(1);
-  int depth = 0;
-  for (const char letter : list) {
-    depth += int{letter == '{'} - int{letter == '}'};
-    if (letter == ',' && depth <= 0) {
-      items.emplace_back();
-    } else {
-      items.back() += letter;
-    }
-  }
-  std::erase(items, "");
-  return items;
-}
-
-std::string LocalPath(std::string_view uri) {
-  const std::size_t scheme_bytes = uri.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789");
-  if (uri.starts_with("file://localhost/")) {
-    uri.remove_prefix(std::strlen("file://localhost"));
-  } else if (uri.starts_with("file://")) {
-    uri.remove_prefix(std::strlen("file://"));
-  } else if (uri.starts_with("file:")) {
-    uri.remove_prefix(std::strlen("file:"));
-  } else if (scheme_bytes != 0 && scheme_bytes != uri.npos &&
-             uri.substr(scheme_bytes).starts_with(":/")) {
-    ThrowUsage(fmt::format("{} is not a local path; copy or mount it, and name that", uri));
-  }
-  return (uri.starts_with('-') && uri != "-" ? "./" : "") + std::string(uri);
-}
-
 void AddPaths(Strings& paths, std::string_view list) {
   for (const std::string& uri : CommaSeparated(list)) paths.push_back(LocalPath(uri));
 }
@@ -159,6 +128,56 @@ void TakeFlag(HadoopFlags& flags, std::span<char* const>& rest) {
 }
 
 }  // namespace
+
+Strings CommaSeparated(std::string_view list) {
+  Strings items(1);
+  int depth = 0;
+  for (const char letter : list) {
+    depth += int{letter == '{'} - int{letter == '}'};
+    if (letter == ',' && depth <= 0) {
+      items.emplace_back();
+    } else {
+      items.back() += letter;
+    }
+  }
+  std::erase(items, "");
+  return items;
+}
+
+std::string LocalPath(std::string_view uri) {
+  const std::size_t scheme_bytes = uri.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789");
+  if (uri.starts_with("file://localhost/")) {
+    uri.remove_prefix(std::strlen("file://localhost"));
+  } else if (uri.starts_with("file://")) {
+    uri.remove_prefix(std::strlen("file://"));
+  } else if (uri.starts_with("file:")) {
+    uri.remove_prefix(std::strlen("file:"));
+  } else if (scheme_bytes != 0 && scheme_bytes != uri.npos &&
+             uri.substr(scheme_bytes).starts_with(":/")) {
+    ThrowUsage(fmt::format("{} is not a local path; copy or mount it, and name that", uri));
+  }
+  return (uri.starts_with('-') && uri != "-" ? "./" : "") + std::string(uri);
+}
+
+std::vector<std::string> CommandWords(std::string_view text) {
+  std::vector<std::string> words;
+  char quote = 0;
+  bool is_in_word = false;
+  for (const char letter : text) {
+    if (letter == ' ' && quote == 0) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) words.emplace_back();
+    if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (quote != 0) ThrowUsage(fmt::format("a quote does not close in the command {}", text));
+  return words;
+}
 
 HadoopFlags::HadoopFlags(std::span<char* const> arguments) {
   try {

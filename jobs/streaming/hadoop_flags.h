@@ -3,11 +3,19 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "job_conf.h"
 
 namespace spillway::jobs::streaming {
+
+// Cuts at commas, apart from those in a glob's braces.
+std::vector<std::string> CommaSeparated(std::string_view list);
+// Without any file: before it. Throws Error(kUsage) for another scheme.
+std::string LocalPath(std::string_view uri);
+// Spaces separate words, except in quotes. There are no escapes.
+std::vector<std::string> CommandWords(std::string_view text);
 
 // A Hadoop Streaming command line, taken apart.
 struct HadoopFlags {

@@ -27,27 +27,6 @@ bool IsKeyOnly(Role role, std::string_view direction, const HadoopFlags& flags,
   ThrowUsage(fmt::format("commands can read and write text or keyonlytext, but not {}", kind));
 }
 
-// Spaces separate words, except in quotes. There are no escapes.
-std::vector<std::string> CommandWords(std::string_view text) {
-  std::vector<std::string> words;
-  char quote = 0;
-  bool is_in_word = false;
-  for (const char letter : text) {
-    if (letter == ' ' && quote == 0) {
-      is_in_word = false;
-      continue;
-    }
-    if (!std::exchange(is_in_word, true)) words.emplace_back();
-    if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
-      quote = quote == 0 ? letter : '\0';
-    } else {
-      words.back() += letter;
-    }
-  }
-  if (quote != 0) ThrowUsage(fmt::format("a quote does not close in the command {}", text));
-  return words;
-}
-
 // Like com.example.WordMapper.
 bool LooksLikeClass(std::string_view name) {
   const auto is_in_name = [](unsigned char letter) {
