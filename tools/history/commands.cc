@@ -73,6 +73,16 @@ std::vector<Entry> AwaitAll(Service& service, const std::vector<Id>& ids, Instan
   return entries;
 }
 
+void PrintStatusJson(Service& service, const Status& status) {
+  Json json = StatusJson(status);
+  for (const Status& step : LiveSteps(service, status)) {
+    for (Json& node : json["nodes"]) {
+      if (node["job"] == step.entry.id) node["live"] = StatusJson(step)["live"];
+    }
+  }
+  Print(JsonText(json));
+}
+
 int ReportOutcomes(std::string_view program, const std::vector<Entry>& entries) {
   int exit_code = 0;
   for (const Entry& entry : entries) {
@@ -129,17 +139,7 @@ int StatusMain(int argc, char** argv) {
   return tools::RunToolCommand(command, argc, argv, [&](const Words& operands) {
     const auto service = OpenService(Home::FromEnvironment());
     const Status status = service->Inspect(FindOnly(*service, operands));
-    if (!as_json) {
-      Print(StatusText(*service, status));
-      return 0;
-    }
-    Json json = StatusJson(status);
-    for (const Status& step : LiveSteps(*service, status)) {
-      for (Json& node : json["nodes"]) {
-        if (node["job"] == step.entry.id) node["live"] = StatusJson(step)["live"];
-      }
-    }
-    Print(JsonText(json));
+    as_json ? PrintStatusJson(*service, status) : Print(StatusText(*service, status));
     return 0;
   });
 }

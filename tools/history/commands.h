@@ -20,6 +20,8 @@ tools::ToolFlag JsonFlag(bool& as_json);
 // Throws Error(kUsage) unless there is just one operand.
 Id FindOnly(Service& service, const Words& operands);
 
+// As `spillway status --json` does.
+void PrintStatusJson(Service& service, const Status& status);
 // As `spillway logs` does. An attempt of 0 leaves the choice to it.
 void PrintLogs(Service& service, Id id, int chosen_attempt, bool follows);
 // Throws Error if it is too large to hold.

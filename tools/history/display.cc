@@ -14,12 +14,6 @@ namespace {
 
 using detail::NameOf;
 
-std::string IsoText(const TimeZone& zone, Instant time) {
-  ByteBuffer text;
-  zone.AppendText(text, time);
-  return std::string(text.view());
-}
-
 double SecondsBetween(Instant started, Instant ended) {
   return static_cast<double>((ended != 0 ? ended : Now()) - started) / kNanosPerSecond;
 }
@@ -55,6 +49,12 @@ NodeState ShownState(const Node& node, const Entry& workflow) {
 }
 
 }  // namespace
+
+std::string IsoText(const TimeZone& zone, Instant time) {
+  ByteBuffer text;
+  zone.AppendText(text, time);
+  return std::string(text.view());
+}
 
 std::string TimeText(Instant time) {
   static const TimeZone local("local");

@@ -11,6 +11,7 @@
 
 namespace spillway::history {
 
+std::string IsoText(const TimeZone& zone, Instant time);
 // To the second, in the local zone. Empty for a time that has not come.
 std::string TimeText(Instant time);
 // How long it has run, or ran. Empty if it has not started.

@@ -39,12 +39,6 @@ std::string AsKey(std::string key) {
   return key;
 }
 
-std::string_view Unquoted(std::string_view text) {
-  const bool is_quoted = text.size() >= 2 && (text[0] == '"' || text[0] == '\'') &&
-                         text.find(text[0], 1) + 1 == text.size();
-  return is_quoted ? text.substr(1, text.size() - 2) : text;
-}
-
 struct ParsedLine {
   std::string heading, key, text;
 };
@@ -58,7 +52,6 @@ ParsedLine ParseIniLine(const std::string& line) {
     return 1;
   };
   ParsedLine parsed;
-  if (line.find('\0') != line.npos) ThrowUsage("this is not UTF-8 text; was it saved as UTF-16?");
   if (ini_parse_string(fmt::format("{}\n{}=", line, kHeadingMark).c_str(), take, &parsed) != 0) {
     ThrowUsage("expected [section] or key = value");
   }
@@ -96,12 +89,23 @@ std::vector<IniSection> ReadIniFile(const std::filesystem::path& path) {
   return sections;
 }
 
+std::string_view Unquoted(std::string_view text) {
+  const bool is_quoted = text.size() >= 2 && (text[0] == '"' || text[0] == '\'') &&
+                         text.find(text[0], 1) + 1 == text.size();
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+void ThrowAtLine(const std::filesystem::path& path, int line, std::string_view why) {
+  ThrowUsage(
+      fmt::format("{}{}: {}", path.string(), line != 0 ? fmt::format(":{}", line) : "", why));
+}
+
 void AtLine(const std::filesystem::path& path, int line, const std::function<void()>& step) {
   try {
     step();
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kUsage) throw;
-    ThrowUsage(fmt::format("{}:{}: {}", path.string(), line, error.what()));
+    ThrowAtLine(path, line, error.what());
   }
 }
 
@@ -114,7 +118,15 @@ std::string ReadDefinitionFile(const std::filesystem::path& path) {
   }
   std::string text(static_cast<std::size_t>(status.st_size), '\0');
   text.resize(file.ReadAt(text, 0));
-  return text;
+  std::string plain;
+  for (std::size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
+    if (text[i] == '\0') {
+      ThrowAtLine(path, 1 + static_cast<int>(std::ranges::count(plain, '\n')),
+                  "this is not UTF-8 text; was it saved as UTF-16?");
+    }
+    if (text[i] != '\r' || text[i + 1] != '\n') plain += text[i] == '\r' ? '\n' : text[i];
+  }
+  return plain;
 }
 
 }  // namespace spillway::history

@@ -31,10 +31,16 @@ struct IniSection {
 // Throws Error(kUsage) with the file and line for bad syntax, and for a repeated key or section.
 std::vector<IniSection> ReadIniFile(const std::filesystem::path& path);
 
+// Throws Error(kUsage). A line of 0 stands for the whole file.
+[[noreturn]] void ThrowAtLine(const std::filesystem::path& path, int line, std::string_view why);
 // Runs `step`, and puts the file and line before any Error(kUsage) that it throws.
 void AtLine(const std::filesystem::path& path, int line, const std::function<void()>& step);
 
-// The whole of a small file that people write. Throws Error if it is larger than 16 MiB.
+// Without any quotes around it.
+std::string_view Unquoted(std::string_view text);
+
+// The whole of a small file that people write, with LF for any line end and no byte-order mark.
+// Throws Error if it is larger than 16 MiB, or is not text.
 std::string ReadDefinitionFile(const std::filesystem::path& path);
 
 }  // namespace spillway::history
