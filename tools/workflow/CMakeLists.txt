@@ -1,4 +1,33 @@
 spillway_add_tool_library(spillway_workflow
+  actions.cc
+  check_command.cc
+  definition.cc
+  engine.cc
+  evaluation.cc
+  expression.cc
+  file_operations.cc
+  functions.cc
+  graph_check.cc
+  graph_text.cc
+  job_list.cc
+  live_display.cc
+  load.cc
+  oozie_actions.cc
+  oozie_workflow.cc
+  output_directory.cc
+  pipeline_settings.cc
+  properties_file.cc
+  resumption.cc
+  run_command.cc
+  run_lock.cc
+  run_log.cc
+  run_record.cc
+  scope.cc
+  step_plan.cc
+  template.cc
+  value.cc
   workflow_command.cc
+  workflow_options.cc
+  xml_file.cc
 )
 target_link_libraries(spillway_workflow PUBLIC spillway_history PRIVATE pugixml::pugixml)

@@ -1,0 +1,184 @@
+#include <unistd.h>
+
+#include <optional>
+#include <utility>
+
+#include "commands.h"
+#include "common/programs.h"
+#include "engine.h"
+#include "history/commands.h"
+#include "history/display.h"
+#include "history/workflow_run.h"
+#include "live_display.h"
+#include "load.h"
+#include "program/exit_code.h"
+#include "program/signal_watcher.h"
+#include "run_lock.h"
+#include "run_log.h"
+#include "scope.h"
+#include "workflow_command.h"
+#include "workflow_options.h"
+
+namespace spillway::workflow {
+namespace {
+
+using history::State;
+using history::WorkflowRun;
+
+constexpr std::string_view kSpeaker = "spillway workflow";
+
+tools::ToolCommand RunCommand(WorkflowOptions& options) {
+  return {.name = "spillway workflow run",
+          .operands = "PATH",
+          .description =
+              "Checks a workflow and runs it here, with no server. PATH is a workflow.xml, a\n"
+              ".joblist, or a directory with one. The steps that run together share the cores\n"
+              "and the memory. It exits with 0 only if the workflow succeeds.",
+          .examples =
+              "spillway workflow run nightly/pipeline.joblist\n"
+              "spillway workflow run app/ -D day=2026-09-01 --memory 4G",
+          .flags = options.RunFlags()};
+}
+
+Parameters ParametersOnRecord(const history::Status& status) {
+  Parameters parameters;
+  for (const auto& [name, text] : status.details.settings) {
+    parameters[name] = {text, {fmt::format("{} of workflow {}", name, status.entry.id)}};
+  }
+  return parameters;
+}
+
+Verdict RunInView(const Definition& definition, WorkflowRun& workflow, RunRecord& run,
+                  bool is_verbose) {
+  std::optional<RunLog> log;
+  if (definition.log_directory) log.emplace(Scope{definition}.LogDirectory(), run);
+  std::optional<LiveDisplay> display;
+  if (!is_verbose && isatty(STDERR_FILENO) != 0) display.emplace(definition, run);
+  run.on_change = [&](const NodeRecord& node) {
+    if (log) log->Add(node);
+    if (is_verbose) detail::Say(kSpeaker, ChangeText(node));
+  };
+  Verdict verdict = RunToEnd(definition, run, [&] {
+    if (display) display->Refresh();
+    return workflow.IsAskedToStop();
+  });
+  if (display) display->Draw();
+  if (log) log->AddLine(fmt::format("workflow {}", detail::NameOf(verdict.state)));
+  return verdict;
+}
+
+// Returns the exit code.
+int Report(history::Service& service, history::Id id, const WorkflowOptions& options) {
+  const history::Status status = service.Inspect(id);
+  if (options.as_json) history::PrintStatusJson(service, status);
+  if (status.entry.state == State::kSucceeded) return 0;
+  for (const NodeRecord& node : status.nodes) {
+    if (node.state != NodeState::kError || options.is_verbose) continue;
+    if (status.entry.message.find(node.error_message) != std::string::npos) continue;
+    detail::Say(kSpeaker, ChangeText(node));
+  }
+  detail::Say(kSpeaker, history::OutcomeText(status.entry));
+  return 1;
+}
+
+// `resumed` is the entry of the run that goes on, if one does.
+int Execute(const Definition& definition, WorkflowRun& workflow, const WorkflowOptions& options,
+            const history::Entry& resumed = {}) {
+  std::optional<RunLock> lock;
+  if (!definition.may_overlap_itself) lock.emplace(definition.source);
+  history::Outline outline = OutlineOf(definition);
+  if (resumed.id != 0) outline.name = resumed.name;
+  workflow.Begin(outline, resumed.id);
+  Verdict verdict;
+  try {
+    RunRecord run(workflow.service(), workflow.id());
+    verdict = RunInView(definition, workflow, run, options.is_verbose);
+  } catch (const std::exception& error) {
+    verdict = {State::kFailed, error.what()};
+  }
+  // Whoever hears of the end may start it again at once.
+  lock.reset();
+  workflow.service().Conclude(workflow.id(), verdict.state, verdict.message);
+  return Report(workflow.service(), workflow.id(), options);
+}
+
+history::Id FindRun(history::Service& service, const std::string& operand) {
+  namespace fs = std::filesystem;
+  const fs::path path = operand;
+  const bool is_definition = fs::is_regular_file(path) || fs::exists(path / "workflow.xml") ||
+                             fs::exists(path / "pipeline.joblist");
+  if (!is_definition) return service.Find(operand);
+  const std::vector<history::Entry> runs =
+      service.List({.sources = {SourcePathOf(DefinitionFileAt(path))}, .limit = 1});
+  if (runs.empty()) throw Error(ErrorCode::kBadInput, "no run of " + operand + " is on record");
+  return runs.front().id;
+}
+
+int Resume(const std::string& operand, const WorkflowOptions& options) {
+  WorkflowRun workflow(options.share);
+  const history::Status earlier = workflow.service().Inspect(FindRun(workflow.service(), operand));
+  const history::Entry& entry = earlier.entry;
+  if (entry.kind != history::Kind::kWorkflow || entry.source.empty()) {
+    ThrowUsage("{} is not a workflow that has begun", entry.id);
+  }
+  if (entry.uid != geteuid()) ThrowUsage("only {} may resume workflow {}", entry.user, entry.id);
+  if (entry.state == State::kSucceeded) {
+    detail::Say(kSpeaker, "nothing is left to do: " + history::OutcomeText(entry));
+    return Report(workflow.service(), entry.id, options);
+  }
+  Parameters parameters = options.GivenParameters();
+  parameters.merge(ParametersOnRecord(earlier));
+  return Execute(*LoadDefinition(entry.source, std::move(parameters)), workflow, options, entry);
+}
+
+int Start(const std::string& path, const WorkflowOptions& options) {
+  WorkflowRun workflow(options.share);
+  Parameters parameters;
+  if (workflow.is_assigned()) {
+    parameters = ParametersOnRecord(workflow.service().Inspect(workflow.id()));
+  }
+  parameters.merge(options.GivenParameters());
+  return Execute(*LoadDefinition(path, std::move(parameters)), workflow, options);
+}
+
+int UnlessSignalled(int exit_code) {
+  if (WorkflowRun::stop_signal() != 0) detail::DieBy(WorkflowRun::stop_signal());
+  return exit_code;
+}
+
+}  // namespace
+
+int RunMain(int argc, char** argv) {
+  WorkflowOptions options;
+  return UnlessSignalled(tools::RunToolCommand(
+      RunCommand(options), argc, argv,
+      [&](const Words& operands) { return Start(OnlyOperand(operands), options); }));
+}
+
+int ResumeMain(int argc, char** argv) {
+  WorkflowOptions options;
+  const tools::ToolCommand command{
+      .name = "spillway workflow resume",
+      .operands = "PATH|ID|NAME",
+      .description =
+          "Goes on with a workflow that failed or was killed, without redoing the steps that\n"
+          "succeeded. A path or a name stands for its newest run. The definition is read\n"
+          "afresh; the parameters stay as they were, unless -D or --config changes them.",
+      .examples = "spillway workflow resume nightly/\nspillway workflow resume 42 -D limit=100",
+      .flags = options.RunFlags()};
+  return UnlessSignalled(tools::RunToolCommand(command, argc, argv, [&](const Words& operands) {
+    return Resume(OnlyOperand(operands), options);
+  }));
+}
+
+history::Outline OutlineOf(const Words& arguments) {
+  WorkflowOptions options;
+  Words words = {"run"};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  const std::optional<Words> operands = tools::ParseToolCommand(
+      RunCommand(options), static_cast<int>(words.size()), tools::ExecList(words).data());
+  return OutlineOf(
+      *LoadDefinition(OnlyOperand(operands.value_or(Words())), options.GivenParameters()));
+}
+
+}  // namespace spillway::workflow
