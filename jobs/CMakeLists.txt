@@ -54,6 +54,7 @@ add_library(spillway_jobs STATIC
   streaming/key_field_specs.cc
   streaming/launcher.cc
   streaming/process_tree.cc
+  streaming/shipped_file.cc
   streaming/shuffle.cc
   streaming/stage.cc
   streaming/streaming_job.cc

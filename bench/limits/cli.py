@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from limits.finding import Finding
 from limits.library import check_library
 from limits.memory import CASES, check_memory
+from limits.server import check_server
 from limits.small_jobs import check_small_jobs
 from limits.streaming import check_streaming
 from racing.cli import add_subset, add_work_dir, build_spillway
@@ -26,7 +27,7 @@ def main() -> int:
         "sort-10g needs 21 GB of free disk.",
         epilog="Exits with 1 if a limit is passed or a job fails.",
     )
-    add_subset(parser, "--checks", [*_CASES, "library", "small-jobs", "streaming"])
+    add_subset(parser, "--checks", [*_CASES, "library", "server", "small-jobs", "streaming"])
     parser.add_argument("--build", type=Path, metavar="DIR", help="use this finished build")
     add_work_dir(parser)
     options = parser.parse_args()
@@ -49,6 +50,8 @@ def _findings(names: list[str], build: Path, work_dir: Path) -> Iterator[Finding
                 yield check_memory(_CASES[name], build, store, Path(scratch))
             elif name == "small-jobs":
                 yield from check_small_jobs(build, store, Path(scratch))
+            elif name == "server":
+                yield from check_server(build, Path(scratch))
             elif name == "streaming":
                 yield from check_streaming(build, store, Path(scratch))
             else:

@@ -33,6 +33,7 @@ void Set(HadoopFlags& flags, std::string_view value) {
 template <auto kMember>
 void Ship(HadoopFlags& flags, std::string_view list) {
   AddPaths(flags.*kMember, list);
+  AddPaths(flags.shipping_words[list.data()], list);
 }
 
 struct HadoopFlag {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,6 +32,8 @@ struct HadoopFlags {
   std::string partitioner, input_format, output_format, io;
   std::vector<std::string> environment;      // As NAME=VALUE.
   std::vector<std::string> files, archives;  // As PATH or PATH#NAME.
+  // The same, by the argument that gave them.
+  std::map<const char*, std::vector<std::string>> shipping_words;
   std::vector<std::string> inputs;
   std::string output;
   bool is_lazy = false;

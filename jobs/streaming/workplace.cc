@@ -98,22 +98,13 @@ void Workplace::Ship(const HadoopFlags& flags, const Command& command) {
   const fs::path shipped = ShippedFolder(folder_);
   fs::create_directory(shipped);
   const auto ship = [&](const std::string& given, bool is_archive) {
-    const std::size_t mark = given.rfind('#');
-    const fs::path path = given.substr(0, mark);
-    const fs::path source = (fs::absolute(path) / "").lexically_normal().parent_path();
-    const fs::path name = mark != given.npos ? fs::path(given.substr(mark + 1)) : source.filename();
-    if (name.empty() || name != name.filename() || name == "." || name == "..") {
-      ThrowUsage(fmt::format("{} needs a plain name after its #", given));
-    }
-    if (const auto [known, is_new] = sources_.emplace(name, source); !is_new) {
-      if (known->second == source) return;
-      ThrowUsage(
-          fmt::format("two shipped files are named {}; rename one with PATH#NAME", name.native()));
-    }
+    const ShippedFile file(given);
+    if (!file.AddTo(sources_)) return;
+    const fs::path& path = file.path;
     command.add_input(path);
     try {
-      is_archive ? Unpack(path, shipped / name, command.options.stop_token)
-                 : CopyTree(path, shipped / name, folder_);
+      is_archive ? Unpack(path, shipped / file.name, command.options.stop_token)
+                 : CopyTree(path, shipped / file.name, folder_);
     } catch (const fs::filesystem_error& error) {
       throw Error(ErrorCode::kIo, "shipping " + path.native(), error.code().value());
     }

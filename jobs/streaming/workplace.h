@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 
 #include <spillway/main.h>
@@ -9,6 +8,7 @@
 #include "hadoop_flags.h"
 #include "job_conf.h"
 #include "launcher.h"
+#include "shipped_file.h"
 
 namespace spillway::jobs::streaming {
 
@@ -31,8 +31,7 @@ class Workplace {
   void Ship(const HadoopFlags& flags, const Command& command);
 
   std::filesystem::path folder_;
-  std::map<std::filesystem::path, std::filesystem::path>
-      sources_;  // Of the shipped files, by name.
+  ShippedFile::Sources sources_;
   Launcher launcher_;
   std::string job_number_;
   Variables environment_;

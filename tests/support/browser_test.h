@@ -18,17 +18,23 @@ inline const std::string kHostileText = R"("'><img><script>document.title='ran'<
 inline const std::string kHostileTextInDom =
     R"("'&gt;&lt;img&gt;&lt;script&gt;document.title='ran'&lt;!--&amp;amp;)";
 
-class BrowserTest : public ProgramTest {
+template <class Fixture>
+class WithBrowser : public Fixture {
  protected:
   // The document that Chromium makes of a file in `files_`, written out again as HTML.
   std::string Load(const std::string& name) const {
+    return LoadAddress("file://" + this->files_ / name);
+  }
+
+  std::string LoadAddress(const std::string& address) const {
     const ScratchDirectory home;
     // Its sandbox does not start in most containers. No host's name resolves.
     const Outcome outcome =
-        Try("HOME=" + home.path() +
-            " chromium --headless --no-sandbox --disable-gpu --disable-background-networking"
-            " --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND' --dump-dom file://" +
-            files_ / name);
+        this->Try("HOME=" + home.path() +
+                  " chromium --headless --no-sandbox --disable-gpu --disable-background-networking"
+                  " --no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' "
+                  "--dump-dom " +
+                  address);
     EXPECT_EQ(outcome.exit_code, 0) << outcome.err;
     EXPECT_THAT(outcome.out, ::testing::HasSubstr("</html>")) << outcome.err;
     return outcome.out;
@@ -56,5 +62,7 @@ class BrowserTest : public ProgramTest {
                 ::testing::Each(::testing::Not(::testing::AnyOf("img", "script", "!--"))));
   }
 };
+
+using BrowserTest = WithBrowser<ProgramTest>;
 
 }  // namespace spillway::test

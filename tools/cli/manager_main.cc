@@ -5,6 +5,7 @@
 #include "common/command_menu.h"
 #include "history/commands.h"
 #include "history/supervisor.h"
+#include "server/client/client_commands.h"
 #include "workflow/workflow_command.h"
 
 int main(int argc, char** argv) {
@@ -19,6 +20,12 @@ int main(int argc, char** argv) {
       {"wait", "", history::WaitMain},
       {"kill", "", history::KillMain},
       {history::kSuperviseCommand, "", history::SuperviseMain},
+#ifdef SPILLWAY_HAS_SERVER
+      {"submit", "", spillway::server::SubmitMain},
+      {"queues", "", spillway::server::QueuesMain},
+      {"token", "", spillway::server::TokenMain},
+      {spillway::server::kOutlineCommand, "", spillway::server::OutlineMain},
+#endif
   });
   return spillway::tools::Dispatch("spillway", kCommands, argc, argv);
 }

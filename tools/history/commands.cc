@@ -12,7 +12,6 @@
 #include "printable.h"
 #include "program/command_line.h"
 #include "program/exit_code.h"
-#include "program/page/figures.h"
 #include "records/record_flags.h"
 
 namespace spillway::history {
@@ -50,11 +49,7 @@ std::string StatusText(Service& service, const Status& status) {
   if (!status.nodes.empty()) {
     text += '\n' + tools::RowsText(NodesTable(status, LiveSteps(service, status)));
   }
-  tools::TextTable counters{{{"counter"}, {"value", true}}};
-  for (const auto& [name, value] :
-       HasEnded(status.entry.state) ? status.details.counters : status.news.figures.counters) {
-    if (value != 0) counters.rows.push_back({name, detail::page::Count(value)});
-  }
+  const tools::TextTable counters = CountersTable(status);
   return counters.rows.empty() ? text : text + '\n' + tools::RowsText(counters);
 }
 

@@ -26,15 +26,11 @@ std::string SizeUnlessZero(std::uint64_t bytes) {
   return bytes != 0 ? detail::PrintableSize(bytes) : "";
 }
 
-// In UTC, to the millisecond, and null if it has not come.
 void WriteTimes(Json& record) {
-  static const TimeZone utc;
   const auto started = record.at("started").get<Instant>();
   record["seconds"] = started != 0 ? Json(SecondsBetween(started, record.at("ended"))) : Json();
   for (const char* field : {"submitted", "started", "ended"}) {
-    if (!record.contains(field)) continue;
-    const auto time = record[field].get<Instant>();
-    record[field] = time != 0 ? Json(IsoText(utc, time - time % 1'000'000)) : Json();
+    if (record.contains(field)) record[field] = TimeJson(record[field]);
   }
 }
 
@@ -42,13 +38,17 @@ void NullIf(Json& field, std::int64_t none) {
   if (field == none) field = nullptr;
 }
 
-// The engine had no chance to say what became of a node if it died.
+}  // namespace
+
 NodeState ShownState(const Node& node, const Entry& workflow) {
   const bool is_live = node.state == NodeState::kRunning || node.state == NodeState::kRetrying;
   return is_live && HasEnded(workflow.state) ? NodeState::kKilled : node.state;
 }
 
-}  // namespace
+Json TimeJson(Instant time) {
+  static const TimeZone utc;
+  return time != 0 ? Json(IsoText(utc, time - time % 1'000'000)) : Json();
+}
 
 std::string IsoText(const TimeZone& zone, Instant time) {
   ByteBuffer text;
@@ -111,6 +111,15 @@ tools::TextTable NodesTable(const Status& workflow, const std::vector<Status>& s
                           step != steps.end() ? ActivityText(*step) : node.error_message});
   }
   return table;
+}
+
+tools::TextTable CountersTable(const Status& status) {
+  tools::TextTable counters{{{"counter"}, {"value", true}}};
+  for (const auto& [name, value] :
+       HasEnded(status.entry.state) ? status.details.counters : status.news.figures.counters) {
+    if (value != 0) counters.rows.push_back({name, detail::page::Count(value)});
+  }
+  return counters;
 }
 
 std::string ActivityText(const Status& status) {

@@ -26,11 +26,13 @@ Acl::Acl(std::string_view text) {
     if (begin != 0 && rest.substr(0, begin).find(',') == rest.npos) {
       if (list == &groups_) {
         jobs::ThrowUsage(fmt::format(
-            R"(an ACL is like "user1,user2 group1,group2", with commas in each list, not "{}")", text));
+            R"(an ACL is like "user1,user2 group1,group2", with commas in each list, not "{}")",
+            text));
       }
       list = &groups_;
     }
-    const std::string_view name = rest.substr(begin, rest.find_first_of(kSeparators, begin) - begin);
+    const std::string_view name =
+        rest.substr(begin, rest.find_first_of(kSeparators, begin) - begin);
     name.starts_with('@') ? groups_.emplace_back(name.substr(1)) : list->emplace_back(name);
     rest.remove_prefix(begin + name.size());
   }
@@ -41,7 +43,8 @@ bool Acl::Admits(const Caller& caller) const {
     return std::ranges::count(list, name) != 0;
   };
   return has(users_, "*") || has(groups_, "*") || has(users_, caller.name) ||
-         std::ranges::any_of(caller.groups, [&](const std::string& group) { return has(groups_, group); });
+         std::ranges::any_of(caller.groups,
+                             [&](const std::string& group) { return has(groups_, group); });
 }
 
 }  // namespace spillway::server

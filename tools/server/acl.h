@@ -18,7 +18,8 @@ struct Caller {
   static Caller Of(uid_t uid);
 };
 
-// As in Hadoop, "user1,user2 group1,group2", or "*" for everyone. Among the users, @name is a group.
+// As in Hadoop, "user1,user2 group1,group2", or "*" for everyone. Among the users, @name is a
+// group.
 class Acl {
  public:
   Acl() = default;  // Nobody.

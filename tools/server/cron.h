@@ -17,7 +17,8 @@ class Cron {
   explicit Cron(std::string_view text);
 
   const std::string& text() const { return text_; }
-  // A time that the clocks skip is due when they do, and one that they repeat is due the first time.
+  // A time that the clocks skip is due when they do, and one that they repeat is due the first
+  // time.
   Instant NextAfter(Instant time, const TimeZone& zone) const;
   // The last that is due after `time`, up to and including `until`.
   std::optional<Instant> LastBetween(Instant time, Instant until, const TimeZone& zone) const;

@@ -28,16 +28,19 @@ constexpr std::size_t kMaxNameBytes = 1000;
 constexpr std::size_t kMaxAclBytes = 4096;
 
 [[noreturn]] void ThrowWrongState(const Entry& entry, std::string_view verb) {
-  throw Error(ErrorCode::kBadInput, fmt::format("{} {} is {}, so it cannot be {}", detail::NameOf(entry.kind),
-                                                entry.id, detail::NameOf(entry.state), verb));
+  throw Error(ErrorCode::kBadInput,
+              fmt::format("{} {} is {}, so it cannot be {}", detail::NameOf(entry.kind), entry.id,
+                          detail::NameOf(entry.state), verb));
 }
 
 void CheckEntry(const Entry& entry) {
   if (entry.command.empty()) ThrowUsage("the job has no command");
   if (!entry.directory.starts_with('/')) ThrowUsage("the job's directory is not an absolute path");
-  if (entry.name.size() > kMaxNameBytes) ThrowUsage(fmt::format("a name has at most {} bytes", kMaxNameBytes));
+  if (entry.name.size() > kMaxNameBytes)
+    ThrowUsage(fmt::format("a name has at most {} bytes", kMaxNameBytes));
   for (const std::string& acl : {entry.view_acl, entry.kill_acl}) {
-    if (acl.size() > kMaxAclBytes) ThrowUsage(fmt::format("an ACL has at most {} bytes", kMaxAclBytes));
+    if (acl.size() > kMaxAclBytes)
+      ThrowUsage(fmt::format("an ACL has at most {} bytes", kMaxAclBytes));
     (void)Acl(acl);
   }
   if (entry.cores < 0 || (entry.memory_bytes != 0 && entry.memory_bytes < kMinMemoryBytes)) {
@@ -45,7 +48,8 @@ void CheckEntry(const Entry& entry) {
   }
   // Nothing else may run outside the queues' shares.
   const history::Words engine = {std::string(tools::kMainProgram), "workflow", "run"};
-  if (entry.kind == Kind::kWorkflow && std::ranges::mismatch(engine, entry.command).in1 != engine.end()) {
+  if (entry.kind == Kind::kWorkflow &&
+      std::ranges::mismatch(engine, entry.command).in1 != engine.end()) {
     ThrowUsage("a workflow's command is 'workflow run'");
   }
 }
@@ -53,19 +57,26 @@ void CheckEntry(const Entry& entry) {
 }  // namespace
 
 Desk::Desk(ServerCore& core, Caller caller)
-    : LocalService(core.home()), core_(core), caller_(std::move(caller)), settings_(core.dispatcher().settings()) {}
+    : LocalService(core.home()),
+      core_(core),
+      caller_(std::move(caller)),
+      settings_(core.dispatcher().settings()) {}
 
 void Desk::BeginRequest() {
   settings_ = core_.dispatcher().settings();
   if (caller_.is_operator || settings_->users.Admits(caller_)) return;
   // A workflow of a user who has been shut out, or is only named by a schedule, may finish.
-  const history::Filter own_workflows{.states = {State::kRunning, State::kSuspended}, .kinds = {Kind::kWorkflow}, .users = {caller_.name}, .limit = 1};
+  const history::Filter own_workflows{.states = {State::kRunning, State::kSuspended},
+                                      .kinds = {Kind::kWorkflow},
+                                      .users = {caller_.name},
+                                      .limit = 1};
   if (store().List(own_workflows).empty()) RequireUser();
 }
 
 void Desk::RequireUser() const {
   if (caller_.is_operator || settings_->users.Admits(caller_)) return;
-  throw Refusal(fmt::format("this server does not serve {}; its operator can set users in [server]", caller_.name));
+  throw Refusal(fmt::format("this server does not serve {}; its operator can set users in [server]",
+                            caller_.name));
 }
 
 void Desk::RequireSubmitter(const std::string& queue) const {
@@ -78,15 +89,19 @@ bool Desk::MayControl(const Entry& entry) const {
   const QueueTree& tree = settings_->tree;
   const auto queue = std::ranges::find(tree.queues, entry.queue, &Queue::name);
   return caller_.is_operator || entry.uid == caller_.uid || Acl(entry.kill_acl).Admits(caller_) ||
-         (queue != tree.queues.end() && tree.MayAdminister(caller_, static_cast<std::size_t>(queue - tree.queues.begin())));
+         (queue != tree.queues.end() &&
+          tree.MayAdminister(caller_, static_cast<std::size_t>(queue - tree.queues.begin())));
 }
 
-bool Desk::IsVisible(const Entry& entry) { return MayControl(entry) || Acl(entry.view_acl).Admits(caller_); }
+bool Desk::IsVisible(const Entry& entry) {
+  return MayControl(entry) || Acl(entry.view_acl).Admits(caller_);
+}
 
 Entry Desk::Controlled(Id id) {
   Entry entry = Get(id);
   if (MayControl(entry)) return entry;
-  throw Refusal(fmt::format("{} may see {} {}, but not stop or start it", caller_.name, detail::NameOf(entry.kind), id));
+  throw Refusal(fmt::format("{} may see {} {}, but not stop or start it", caller_.name,
+                            detail::NameOf(entry.kind), id));
 }
 
 Entry Desk::OwnWorkflow(Id id) {
@@ -95,7 +110,8 @@ Entry Desk::OwnWorkflow(Id id) {
     ThrowUsage(fmt::format("{} is not a workflow that the server has run", id));
   }
   // Not even for an administrator: its steps run as its owner.
-  if (entry.uid != caller_.uid) throw Refusal(fmt::format("only {} may run workflow {}", entry.user, id));
+  if (entry.uid != caller_.uid)
+    throw Refusal(fmt::format("only {} may run workflow {}", entry.user, id));
   return entry;
 }
 
@@ -113,14 +129,17 @@ Submission Desk::AsCallers(Submission submission) const {
   entry.user = caller_.name;
   entry.parent = 0;
   entry.is_held &= entry.kind == Kind::kWorkflow;
-  if (entry.memory_bytes == 0 && entry.kind == Kind::kJob) entry.memory_bytes = history::MemoryAskedBy(entry.command);
+  if (entry.memory_bytes == 0 && entry.kind == Kind::kJob)
+    entry.memory_bytes = history::MemoryAskedBy(entry.command);
   submission.token = TokenOf(submission.token);
   CheckEntry(entry);
   return submission;
 }
 
 // So that nobody's token can stand for another's.
-std::string Desk::TokenOf(const std::string& given) const { return fmt::format("{}:{}", caller_.uid, given); }
+std::string Desk::TokenOf(const std::string& given) const {
+  return fmt::format("{}:{}", caller_.uid, given);
+}
 
 history::Status Desk::Inspect(Id id) {
   history::Status status = LocalService::Inspect(id);
@@ -156,11 +175,13 @@ Id Desk::StartStep(Id workflow, const history::Node& node, const Submission& sub
   step.entry.queue = parent.queue;
   step.entry.priority = parent.priority;
   if (step.entry.cores == 0) step.entry.cores = parent.cores;
-  if (step.entry.memory_bytes == 0) step.entry.memory_bytes = history::MemoryAskedBy(step.entry.command);
+  if (step.entry.memory_bytes == 0)
+    step.entry.memory_bytes = history::MemoryAskedBy(step.entry.command);
   if (step.entry.memory_bytes == 0) step.entry.memory_bytes = parent.memory_bytes;
   step = AsCallers(std::move(step));
   step.entry.parent = workflow;
-  return core_.dispatcher().Accept(step, [&](history::Store& store) { return store.AddStep(workflow, node, step); });
+  return core_.dispatcher().Accept(
+      step, [&](history::Store& store) { return store.AddStep(workflow, node, step); });
 }
 
 void Desk::Conclude(Id workflow, State state, const std::string& message) {
@@ -169,18 +190,42 @@ void Desk::Conclude(Id workflow, State state, const std::string& message) {
   LocalService::Conclude(workflow, state, message);
 }
 
-Id Desk::Submit(const Submission& submission) {
+std::string Desk::LogTail(const Entry& entry, history::Log log, std::size_t max_bytes) {
+  std::error_code is_empty;
+  const std::uint64_t size =
+      std::filesystem::file_size(core_.home().LogFile(entry.id, entry.attempts, log), is_empty);
+  const std::uint64_t offset = is_empty ? 0 : size - std::min<std::uint64_t>(size, max_bytes);
+  std::string tail = ReadLog(entry.id, entry.attempts, log, offset).substr(0, max_bytes);
+  if (offset != 0 && tail.find('\n') + 1 < tail.size()) tail.erase(0, tail.find('\n') + 1);
+  return tail;
+}
+
+Id Desk::SubmitWorkflow(Submission submission, const history::Outline& outline) {
+  submission.entry.kind = Kind::kWorkflow;
+  if (submission.entry.name.empty()) submission.entry.name = outline.name;
+  return Enqueue(submission, &outline);
+}
+
+Id Desk::Enqueue(const Submission& submission, const history::Outline* outline) {
   const QueueTree& tree = settings_->tree;
   Submission own = AsCallers(submission);
   std::string& queue = own.entry.queue;
   queue = tree.queues[queue.empty() ? UsualLeaf(tree, caller_.name) : LeafNamed(tree, queue)].name;
   RequireSubmitter(queue);
-  return core_.dispatcher().Accept(own, [&](history::Store& store) { return store.Add(own); });
+  return core_.dispatcher().Accept(own, [&](history::Store& store) {
+    Id id = 0;
+    store.database().Transact([&] {
+      id = store.Add(own);
+      if (outline != nullptr) store.Describe(id, *outline);
+    });
+    return id;
+  });
 }
 
 Id Desk::Rerun(Id workflow, const history::Properties& settings,
                const std::optional<history::Words>& skipped, const std::string& token) {
-  Submission again{OwnWorkflow(workflow), settings, store().SurroundingsOf(workflow), TokenOf(token)};
+  Submission again{OwnWorkflow(workflow), settings, store().SurroundingsOf(workflow),
+                   TokenOf(token)};
   RequireSubmitter(again.entry.queue);
   again.settings.merge(store().DetailsOf(workflow).settings);
   return core_.dispatcher().Accept(again, [&](history::Store& store) {
@@ -200,14 +245,17 @@ void Desk::Release(Id workflow) {
 
 void Desk::SetSuspended(Id workflow, bool is_suspended) {
   const Entry entry = Controlled(workflow);
-  if (entry.kind != Kind::kWorkflow || entry.queue.empty()) ThrowUsage("only the server's workflows can be suspended");
+  if (entry.kind != Kind::kWorkflow || entry.queue.empty())
+    ThrowUsage("only the server's workflows can be suspended");
   // One that has just been told to start is as good as running.
-  for (int tries = 0; tries < 200 && !entry.is_held && Get(workflow).state == State::kPrep; ++tries) {
+  for (int tries = 0; tries < 200 && !entry.is_held && Get(workflow).state == State::kPrep;
+       ++tries) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   const auto [from, to] = is_suspended ? std::pair(State::kRunning, State::kSuspended)
                                        : std::pair(State::kSuspended, State::kRunning);
-  if (!store().Change(workflow, from, to)) ThrowWrongState(Get(workflow), is_suspended ? "suspended" : "resumed");
+  if (!store().Change(workflow, from, to))
+    ThrowWrongState(Get(workflow), is_suspended ? "suspended" : "resumed");
 }
 
 Overview Desk::Look() {
@@ -220,7 +268,8 @@ Overview Desk::Look() {
 }
 
 void Desk::Reload() {
-  if (!settings_->tree.MayAdminister(caller_, 0)) throw Refusal("only an administrator of the root queue may reload");
+  if (!settings_->tree.MayAdminister(caller_, 0))
+    throw Refusal("only an administrator of the root queue may reload");
   core_.Reload();
 }
 
@@ -235,7 +284,8 @@ void Desk::SetDraining(const std::string& queue, bool is_draining) {
 
 std::string Desk::IssueToken() {
   RequireUser();
-  if (core_.http_url.empty()) throw Error(ErrorCode::kIo, "HTTP is off; the operator can set http-port in [server]");
+  if (core_.http_url.empty())
+    throw Error(ErrorCode::kIo, "HTTP is off; the operator can set http-port in [server]");
   return server::IssueToken(store(), caller_.uid);
 }
 
@@ -244,10 +294,12 @@ void Desk::RevokeTokens() { server::RevokeTokens(store(), caller_.uid); }
 FileCachePlace Desk::FileCache() {
   RequireUser();
   // The server touches nothing inside it.
-  const std::filesystem::path directory = core_.home().path() / "files" / std::to_string(caller_.uid);
+  const std::filesystem::path directory =
+      core_.home().path() / "files" / std::to_string(caller_.uid);
   history::MakeDirectory(directory.parent_path(), 0711);
   history::MakeDirectory(directory, 0700);
-  if (lchown(directory.c_str(), caller_.uid, -1) != 0) detail::ThrowSystemError("creating", directory.string());
+  if (lchown(directory.c_str(), caller_.uid, -1) != 0)
+    detail::ThrowSystemError("creating", directory.string());
   return {directory, settings_->file_cache_bytes};
 }
 

@@ -29,20 +29,27 @@ class Desk final : public history::LocalService {
   // Call before each request, as the settings may have changed. Throws Refusal unless the caller
   // may use the server, or else just runs the engine of a workflow.
   void BeginRequest();
+  // The same, but running a workflow is not enough.
+  void RequireUser() const;
 
   history::Status Inspect(Id id) override;
   std::vector<history::Entry> Await(const std::vector<Id>& ids, int milliseconds) override;
   void Kill(Id id) override;
   void Describe(Id workflow, const history::Outline& outline) override;
   void Record(Id workflow, const history::Node& node) override;
-  Id StartStep(Id workflow, const history::Node& node, const history::Submission& submission) override;
+  Id StartStep(Id workflow, const history::Node& node,
+               const history::Submission& submission) override;
   void Conclude(Id workflow, history::State state, const std::string& message) override;
 
-  Id Submit(const history::Submission& submission);
-  // Runs an ended workflow again, with further settings. The nodes that ended OK are skipped, or with
-  // `skipped`, just those.
-  Id Rerun(Id workflow, const history::Properties& settings, const std::optional<history::Words>& skipped,
-           const std::string& token);
+  // From a line's start, if that leaves anything. It is of the last attempt.
+  std::string LogTail(const history::Entry& entry, history::Log log, std::size_t max_bytes);
+
+  Id Submit(const history::Submission& submission) { return Enqueue(submission, nullptr); }
+  Id SubmitWorkflow(history::Submission submission, const history::Outline& outline);
+  // Runs an ended workflow again, with further settings. The nodes that ended OK are skipped, or
+  // with `skipped`, just those.
+  Id Rerun(Id workflow, const history::Properties& settings,
+           const std::optional<history::Words>& skipped, const std::string& token);
   Id Resume(Id workflow, const history::Properties& settings, const std::string& token) {
     return Rerun(workflow, settings, std::nullopt, token);
   }
@@ -62,6 +69,7 @@ class Desk final : public history::LocalService {
 
  private:
   bool IsVisible(const history::Entry& entry) override;
+  Id Enqueue(const history::Submission& submission, const history::Outline* outline);
   bool MayControl(const history::Entry& entry) const;
   history::Entry Controlled(Id id);
   history::Entry OwnWorkflow(Id id);
@@ -69,7 +77,6 @@ class Desk final : public history::LocalService {
   history::Submission AsCallers(history::Submission submission) const;
   std::string TokenOf(const std::string& given) const;
   void RequireSubmitter(const std::string& queue) const;
-  void RequireUser() const;
 
   ServerCore& core_;
   Caller caller_;

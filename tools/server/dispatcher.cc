@@ -30,14 +30,17 @@ constexpr int kRescheduleMilliseconds = 250;
 
 std::size_t QueueOf(const QueueTree& tree, const Entry& entry) {
   const std::optional<std::size_t> queue = tree.Find(entry.queue);
-  if (queue && tree.queues[*queue].name == entry.queue && tree.queues[*queue].children.empty()) return *queue;
-  jobs::ThrowUsage(fmt::format("queue {} has to stay, with none below it, until {} {} has ended or is killed",
-                               entry.queue, detail::NameOf(entry.kind), entry.id));
+  if (queue && tree.queues[*queue].name == entry.queue && tree.queues[*queue].children.empty())
+    return *queue;
+  jobs::ThrowUsage(
+      fmt::format("queue {} has to stay, with none below it, until {} {} has ended or is killed",
+                  entry.queue, detail::NameOf(entry.kind), entry.id));
 }
 
 }  // namespace
 
-Dispatcher::Dispatcher(const history::Home& home, ServerSettings settings, std::filesystem::path cgroup)
+Dispatcher::Dispatcher(const history::Home& home, ServerSettings settings,
+                       std::filesystem::path cgroup)
     : store_(home),
       settings_(std::make_shared<ServerSettings>(std::move(settings))),
       cgroup_(std::move(cgroup)),
@@ -47,7 +50,8 @@ Dispatcher::Dispatcher(const history::Home& home, ServerSettings settings, std::
   for (const history::Json& row : store_.database().Run("SELECT name FROM draining_queues", {})) {
     draining_.insert(row.at("name").get<std::string>());
   }
-  for (const Entry& entry : store_.List({.states = {State::kPrep, State::kRunning, State::kSuspended}, .limit = -1})) {
+  for (const Entry& entry :
+       store_.List({.states = {State::kPrep, State::kRunning, State::kSuspended}, .limit = -1})) {
     Refresh(entry.id);
   }
   Reschedule();
@@ -68,9 +72,11 @@ std::shared_ptr<const ServerSettings> Dispatcher::settings() const {
 
 void Dispatcher::Watch() {
   std::array<epoll_event, 64> events{};
-  const int count = epoll_wait(endings_.number(), events.data(), events.size(), kRescheduleMilliseconds);
+  const int count =
+      epoll_wait(endings_.number(), events.data(), events.size(), kRescheduleMilliseconds);
   const std::scoped_lock lock(mutex_);
-  for (const epoll_event& event : std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
+  for (const epoll_event& event :
+       std::span(events).first(static_cast<std::size_t>(std::max(count, 0)))) {
     if (const auto id = static_cast<Id>(event.data.u64); jobs_.contains(id)) Refresh(id);
   }
   Reschedule();
@@ -92,20 +98,24 @@ void Dispatcher::CheckRoom(const Entry& entry) const {
   const std::size_t leaf = LeafNamed(tree, entry.queue);
   const Resources ceiling = tree.CeilingOf(leaf);
   if (entry.cores > ceiling.cores || std::cmp_greater(entry.memory_bytes, ceiling.memory_bytes)) {
-    jobs::ThrowUsage(fmt::format("a job in queue {} can have at most {} cores and {} of memory", entry.queue,
-                                 ceiling.cores, detail::PrintableSize(static_cast<std::uint64_t>(ceiling.memory_bytes))));
+    jobs::ThrowUsage(fmt::format(
+        "a job in queue {} can have at most {} cores and {} of memory", entry.queue, ceiling.cores,
+        detail::PrintableSize(static_cast<std::uint64_t>(ceiling.memory_bytes))));
   }
   // A workflow that has been taken may finish.
   if (entry.parent != 0) return;
   if (IsDraining(leaf)) {
-    throw Error(ErrorCode::kLimit, fmt::format("queue {} is draining, and takes no new jobs", entry.queue));
+    throw Error(ErrorCode::kLimit,
+                fmt::format("queue {} is draining, and takes no new jobs", entry.queue));
   }
   std::vector<std::int64_t> counts(tree.queues.size());
   for (const auto& [id, job] : jobs_) ++counts[job.claim.queue];
-  for (std::size_t queue = counts.size(); --queue > 0;) counts[tree.queues[queue].parent] += counts[queue];
+  for (std::size_t queue = counts.size(); --queue > 0;)
+    counts[tree.queues[queue].parent] += counts[queue];
   for (const std::size_t queue : tree.PathOf(leaf)) {
     if (counts[queue] < tree.queues[queue].max_jobs) continue;
-    throw Error(ErrorCode::kLimit, fmt::format("queue {} is full, with {} unfinished jobs", tree.queues[queue].name, counts[queue]));
+    throw Error(ErrorCode::kLimit, fmt::format("queue {} is full, with {} unfinished jobs",
+                                               tree.queues[queue].name, counts[queue]));
   }
 }
 
@@ -121,7 +131,8 @@ void Dispatcher::Refresh(Id id) {
   const auto [place, is_new] = jobs_.try_emplace(id, Job{entry});
   Job& job = place->second;
   const bool was_started = job.attempt != 0 || entry.state != State::kPrep;
-  const int attempt = job.attempt != 0 ? job.attempt : entry.attempts + (entry.state == State::kPrep ? 1 : 0);
+  const int attempt =
+      job.attempt != 0 ? job.attempt : entry.attempts + (entry.state == State::kPrep ? 1 : 0);
   if (entry.queue.empty() || (is_new && HasEnded(entry.state))) {
     jobs_.erase(place);
     return;
@@ -181,9 +192,9 @@ void Dispatcher::UpdateClaim(Job& job) const {
   const Resources ceiling = tree.CeilingOf(claim.queue);
   claim.least_cores = std::clamp<std::int64_t>(entry.cores, 1, ceiling.cores);
   claim.most_cores = entry.cores != 0 ? claim.least_cores : ceiling.cores;
-  claim.memory_bytes = std::min(ceiling.memory_bytes, entry.memory_bytes != 0
-                                                          ? static_cast<std::int64_t>(entry.memory_bytes)
-                                                          : tree.queues[claim.queue].job_memory_bytes);
+  claim.memory_bytes = std::min(
+      ceiling.memory_bytes, entry.memory_bytes != 0 ? static_cast<std::int64_t>(entry.memory_bytes)
+                                                    : tree.queues[claim.queue].job_memory_bytes);
   if (!claim.is_running) return;
   claim.most_cores = std::max<std::int64_t>(job.grant.allowance.most_cores, 1);
   claim.memory_bytes = static_cast<std::int64_t>(job.grant.allowance.memory_bytes);
@@ -221,10 +232,11 @@ bool Dispatcher::CarryOut() {
     Job& job = *claimants[i];
     job.verdict = verdicts[i];
     if (!job.link && job.verdict.cores == 0) continue;
-    const history::Grant grant{{.memory_bytes = static_cast<std::uint64_t>(job.claim.memory_bytes),
-                                .cores = static_cast<int>(std::max<std::int64_t>(job.verdict.cores, 1)),
-                                .most_cores = static_cast<int>(job.claim.most_cores)},
-                               uses_cgroup() ? history::CpuSet() : cpus[job.entry.id]};
+    const history::Grant grant{
+        {.memory_bytes = static_cast<std::uint64_t>(job.claim.memory_bytes),
+         .cores = static_cast<int>(std::max<std::int64_t>(job.verdict.cores, 1)),
+         .most_cores = static_cast<int>(job.claim.most_cores)},
+        uses_cgroup() ? history::CpuSet() : cpus[job.entry.id]};
     if (!job.link) {
       if (!Start(job, grant)) return false;
       continue;
@@ -276,7 +288,8 @@ std::string Dispatcher::WhyWaiting(Id id) const {
   const Job& job = found->second;
   if (job.entry.is_held) return "it has not been told to start";
   if (job.link) return "it is about to start";
-  if (job.is_workflow()) return fmt::format("{} workflows are running, which is the most", kMaxRunningWorkflows);
+  if (job.is_workflow())
+    return fmt::format("{} workflows are running, which is the most", kMaxRunningWorkflows);
   return Explain(settings_->tree, job.claim, job.verdict);
 }
 
@@ -286,8 +299,9 @@ std::vector<QueueView> Dispatcher::Queues() const {
   std::vector<QueueView> views;
   for (const Queue& queue : tree.queues) {
     Resources ceiling = tree.CeilingOf(queue.parent);
-    views.push_back({queue.name, std::string(detail::NameOf(queue.policy)), IsDraining(views.size()),
-                     queue.weight, queue.guaranteed_cores, std::min(ceiling.cores, queue.max.cores),
+    views.push_back({queue.name, std::string(detail::NameOf(queue.policy)),
+                     IsDraining(views.size()), queue.weight, queue.guaranteed_cores,
+                     std::min(ceiling.cores, queue.max.cores),
                      std::min(ceiling.memory_bytes, queue.max.memory_bytes)});
   }
   for (const auto& [id, job] : jobs_) {

@@ -20,8 +20,8 @@
 
 namespace spillway::server {
 
-// Carries out the scheduler's verdicts. All that it knows is also on disk, where a new one finds the
-// jobs of one that was killed. Any threads may use it.
+// Carries out the scheduler's verdicts. All that it knows is also on disk, where a new one finds
+// the jobs of one that was killed. Any threads may use it.
 class Dispatcher {
  public:
   // An empty `cgroup` means affinity. These two throw Error if a job's queue would be gone.

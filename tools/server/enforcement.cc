@@ -29,15 +29,17 @@ std::filesystem::path DelegatedCgroup() {
   }
   if (own.filename() == history::kSupervisorsCgroup) return own.parent_path();
   // Root may write to any, so there it takes systemd's mark.
-  const bool is_delegated = geteuid() != 0 ? access((own / "cgroup.procs").c_str(), W_OK) == 0
-                                           : getxattr(own.c_str(), "trusted.delegate", nullptr, 0) > 0;
+  const bool is_delegated = geteuid() != 0
+                                ? access((own / "cgroup.procs").c_str(), W_OK) == 0
+                                : getxattr(own.c_str(), "trusted.delegate", nullptr, 0) > 0;
   return is_delegated && WordsIn(own / "cgroup.procs").size() == 1 ? own : "";
 }
 
 void Arrange(const std::filesystem::path& cgroup) {
   const std::set<std::string> controllers = WordsIn(cgroup / "cgroup.controllers");
   if (!controllers.contains("cpu") || !controllers.contains("memory")) {
-    throw Error(ErrorCode::kIo, cgroup.string() + " is not a version 2 cgroup with the cpu and memory controllers");
+    throw Error(ErrorCode::kIo,
+                cgroup.string() + " is not a version 2 cgroup with the cpu and memory controllers");
   }
   const std::filesystem::path leaf = cgroup / history::kSupervisorsCgroup;
   history::MakeDirectory(leaf, 0755);

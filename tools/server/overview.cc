@@ -14,16 +14,26 @@ SPILLWAY_DEFINE_JSON(Overview, enforcement, http_url, queues, schedules)
 SPILLWAY_DEFINE_JSON(FileCachePlace, directory, max_bytes)
 
 tools::TextTable QueuesTable(const Overview& overview) {
-  const auto size = [](std::int64_t bytes) { return detail::PrintableSize(static_cast<std::uint64_t>(bytes)); };
-  tools::TextTable table{{{"queue"}, {"policy"}, {"state"}, {"share", true}, {"cores", true},
-                          {"memory", true}, {"running", true}, {"waiting", true}, {"workflows", true}}};
+  const auto size = [](std::int64_t bytes) {
+    return detail::PrintableSize(static_cast<std::uint64_t>(bytes));
+  };
+  tools::TextTable table{{{"queue"},
+                          {"policy"},
+                          {"state"},
+                          {"share", true},
+                          {"cores", true},
+                          {"memory", true},
+                          {"running", true},
+                          {"waiting", true},
+                          {"workflows", true}}};
   for (const QueueView& queue : overview.queues) {
-    table.rows.push_back({queue.name, queue.policy, queue.is_draining ? "draining" : "open",
-                          fmt::format("{:.1f}", queue.guaranteed_cores),
-                          fmt::format("{} of {}", queue.cores, queue.max_cores),
-                          fmt::format("{} of {}", size(queue.memory_bytes), size(queue.max_memory_bytes)),
-                          std::to_string(queue.running), std::to_string(queue.waiting),
-                          std::to_string(queue.workflows)});
+    table.rows.push_back(
+        {queue.name, queue.policy, queue.is_draining ? "draining" : "open",
+         fmt::format("{:.1f}", queue.guaranteed_cores),
+         fmt::format("{} of {}", queue.cores, queue.max_cores),
+         fmt::format("{} of {}", size(queue.memory_bytes), size(queue.max_memory_bytes)),
+         std::to_string(queue.running), std::to_string(queue.waiting),
+         std::to_string(queue.workflows)});
   }
   return table;
 }
@@ -31,8 +41,9 @@ tools::TextTable QueuesTable(const Overview& overview) {
 tools::TextTable SchedulesTable(const Overview& overview) {
   tools::TextTable table{{{"schedule"}, {"user"}, {"when"}, {"next"}, {"last", true}, {"note"}}};
   for (const ScheduleView& schedule : overview.schedules) {
-    table.rows.push_back({schedule.name, schedule.user, schedule.when, history::TimeText(schedule.next),
-                          schedule.last_run != 0 ? std::to_string(schedule.last_run) : "", schedule.trouble});
+    table.rows.push_back(
+        {schedule.name, schedule.user, schedule.when, history::TimeText(schedule.next),
+         schedule.last_run != 0 ? std::to_string(schedule.last_run) : "", schedule.trouble});
   }
   return table;
 }

@@ -33,7 +33,8 @@ detail::File LockHome(const history::Home& home) {
   detail::File lock = detail::File::Open(home.path() / "server.lock", O_RDWR | O_CREAT, 0600);
   // One that has just been killed may take a moment to go.
   for (int tries = 0; flock(lock.descriptor(), LOCK_EX | LOCK_NB) != 0; ++tries) {
-    if (tries == 200) throw Error(ErrorCode::kIo, "a server is already running in " + home.path().string());
+    if (tries == 200)
+      throw Error(ErrorCode::kIo, "a server is already running in " + home.path().string());
     std::this_thread::sleep_for(10ms);
   }
   return lock;
@@ -99,13 +100,15 @@ void Repeat(std::function<void()> step) {
   Repeat([&] { socket.AcceptOne(); });
   Repeat([&] {
     core.KeepTime();
-    std::this_thread::sleep_until(std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now()));
+    std::this_thread::sleep_until(
+        std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now()));
   });
   if (http) Repeat([&] { http->Serve(); });
   const Resources machine = core.dispatcher().settings()->tree.machine();
-  detail::Say(kServe, fmt::format("sharing {} cores and {} in {}{}", machine.cores,
-                                  detail::PrintableSize(static_cast<std::uint64_t>(machine.memory_bytes)),
-                                  home.path().string(), http ? ", and at " + core.http_url : ""));
+  detail::Say(kServe,
+              fmt::format("sharing {} cores and {} in {}{}", machine.cores,
+                          detail::PrintableSize(static_cast<std::uint64_t>(machine.memory_bytes)),
+                          home.path().string(), http ? ", and at " + core.http_url : ""));
   ObeySignals(core, signals);
 }
 
@@ -116,11 +119,17 @@ int ServeMain(int argc, char** argv) {
   const tools::ToolCommand command{
       .name = kServe,
       .operands = "",
-      .description = "Runs the job server in the foreground. It needs no settings. SIGHUP reloads them.\n"
-                     "Jobs go on while it is down, and it finds them again when it starts.",
-      .examples = "spillway serve &\nSPILLWAY_HOME=/var/lib/spillway spillway serve --config /etc/spillway.ini",
-      .flags = {tools::TextFlag("-c,--config", "FILE", "The settings (default spillway.ini in SPILLWAY_HOME)", settings_file)}};
-  return tools::RunToolCommand(command, argc, argv, [&](const history::Words&) -> int { Serve(settings_file); });
+      .description =
+          "Runs the job server in the foreground. It needs no settings. SIGHUP reloads them.\n"
+          "Jobs go on while it is down, and it finds them again when it starts.",
+      .examples =
+          "spillway serve &\nSPILLWAY_HOME=/var/lib/spillway spillway serve --config "
+          "/etc/spillway.ini",
+      .flags = {tools::TextFlag("-c,--config", "FILE",
+                                "The settings (default spillway.ini in SPILLWAY_HOME)",
+                                settings_file)}};
+  return tools::RunToolCommand(command, argc, argv,
+                               [&](const history::Words&) -> int { Serve(settings_file); });
 }
 
 }  // namespace spillway::server

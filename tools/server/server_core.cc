@@ -29,7 +29,8 @@ ServerCore::ServerCore(const history::Home& home, const std::filesystem::path& s
 ServerSettings ServerCore::ReadSettings() const {
   // Not what is available just now, which after a restart would leave out the running jobs' own.
   // A fifth is left for the system, and for what jobs use beyond their budgets.
-  const Resources machine = {detail::UsableCores(), static_cast<std::int64_t>(detail::TotalMemoryBytes() / 5 * 4)};
+  const Resources machine = {detail::UsableCores(),
+                             static_cast<std::int64_t>(detail::TotalMemoryBytes() / 5 * 4)};
   return ReadServerSettings(settings_file_.empty() ? home_.settings_file() : settings_file_,
                             settings_file_.empty(), machine);
 }
@@ -43,9 +44,12 @@ Dispatcher ServerCore::MakeDispatcher() const {
 void ServerCore::OpenHomeToUsers() const {
   namespace fs = std::filesystem;
   const auto settings = dispatcher_.settings();
-  const auto is_anothers = [](const ScheduleSettings& schedule) { return schedule.account.uid != geteuid(); };
+  const auto is_anothers = [](const ScheduleSettings& schedule) {
+    return schedule.account.uid != geteuid();
+  };
   if (settings->users.empty() && std::ranges::none_of(settings->schedules, is_anothers)) return;
-  fs::permissions(home_.path(), fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add);
+  fs::permissions(home_.path(), fs::perms::group_exec | fs::perms::others_exec,
+                  fs::perm_options::add);
 }
 
 void ServerCore::Reload() {
@@ -75,13 +79,16 @@ history::Id ServerCore::StartScheduled(const ScheduleSettings& schedule, Instant
   submission.entry.name = schedule.name;
   submission.entry.queue = schedule.queue;
   if (!schedule.properties.empty()) {
-    submission.entry.command.insert(submission.entry.command.end(), {"--config", schedule.properties});
+    submission.entry.command.insert(submission.entry.command.end(),
+                                    {"--config", schedule.properties});
   }
   ByteBuffer time;
   schedule.zone.AppendText(time, due);
-  submission.settings = {{"scheduledTime", std::string(time.view())},
-                         {"scheduledDate", std::string(time.view().substr(0, time.view().find('T')))}};
-  submission.surroundings.environment.push_back(fmt::format("SPILLWAY_SCHEDULED_TIME={}", time.view()));
+  submission.settings = {
+      {"scheduledTime", std::string(time.view())},
+      {"scheduledDate", std::string(time.view().substr(0, time.view().find('T')))}};
+  submission.surroundings.environment.push_back(
+      fmt::format("SPILLWAY_SCHEDULED_TIME={}", time.view()));
   submission.token = fmt::format("schedule {} {}", schedule.name, due);
   // The operator wrote the schedule, so no ACL stands in its way.
   Caller caller = Caller::Of(schedule.account.uid);

@@ -51,6 +51,7 @@ Json Answer(Desk& desk, const Json& request) {
       {"start_step", Calling(&Desk::StartStep)},
       {"conclude", Calling(&Desk::Conclude)},
       {"submit", Calling(&Desk::Submit)},
+      {"submit_workflow", Calling(&Desk::SubmitWorkflow)},
       {"resume", Calling(&Desk::Resume)},
       {"look", Calling(&Desk::Look)},
       {"reload", Calling(&Desk::Reload)},

@@ -14,7 +14,8 @@ namespace spillway::server {
 // the process, so this must never be destroyed.
 class SocketFront {
  public:
-  explicit SocketFront(ServerCore& core) : core_(core), listener_(history::Socket::Listen(core.home())) {}
+  explicit SocketFront(ServerCore& core)
+      : core_(core), listener_(history::Socket::Listen(core.home())) {}
 
   // Waits for a connection, and starts its thread.
   void AcceptOne();

@@ -43,10 +43,11 @@ void Timetable::Tick(const std::vector<ScheduleSettings>& schedules, Instant now
                             {schedule.name, progress.handled_until, progress.last_run});
       progress.saved = now;
     }
-    views.push_back({schedule.name, schedule.account.name, progress.cron ? progress.cron->text() : "",
-                     progress.cron ? progress.cron->NextAfter(progress.handled_until, schedule.zone) : 0,
-                     progress.last_run,
-                     progress.cron_trouble.empty() ? progress.run_trouble : progress.cron_trouble});
+    views.push_back(
+        {schedule.name, schedule.account.name, progress.cron ? progress.cron->text() : "",
+         progress.cron ? progress.cron->NextAfter(progress.handled_until, schedule.zone) : 0,
+         progress.last_run,
+         progress.cron_trouble.empty() ? progress.run_trouble : progress.cron_trouble});
   }
   lock.lock();
   views_ = std::move(views);
@@ -65,7 +66,8 @@ void Timetable::ForgetAllBut(const std::vector<ScheduleSettings>& schedules) {
 Timetable::Progress& Timetable::ProgressOf(const ScheduleSettings& schedule, Instant now) {
   if (!progress_.contains(schedule.name)) {
     Progress progress{.handled_until = now};
-    for (const history::Json& row : store_.database().Run("SELECT * FROM schedules WHERE name = ?", {schedule.name})) {
+    for (const history::Json& row :
+         store_.database().Run("SELECT * FROM schedules WHERE name = ?", {schedule.name})) {
       progress = {.handled_until = row.at("handled_until"), .last_run = row.at("last_run")};
     }
     progress_.emplace(schedule.name, progress);
@@ -73,7 +75,8 @@ Timetable::Progress& Timetable::ProgressOf(const ScheduleSettings& schedule, Ins
   return progress_.at(schedule.name);
 }
 
-void Timetable::UpdateCron(const ScheduleSettings& schedule, Progress& progress, Instant now) const {
+void Timetable::UpdateCron(const ScheduleSettings& schedule, Progress& progress,
+                           Instant now) const {
   if (now - progress.cron_read < kReadAgainAfter) return;
   progress.cron_read = now;
   try {
@@ -85,7 +88,8 @@ void Timetable::UpdateCron(const ScheduleSettings& schedule, Progress& progress,
   }
 }
 
-void Timetable::Run(const ScheduleSettings& schedule, Progress& progress, Instant due, Instant now) {
+void Timetable::Run(const ScheduleSettings& schedule, Progress& progress, Instant due,
+                    Instant now) {
   const std::vector<history::Entry> last = store_.List({.ids = {progress.last_run}});
   std::string reason;
   if (now - due > kLongestDelay && !schedule.makes_up_missed) {

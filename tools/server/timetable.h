@@ -17,13 +17,15 @@ namespace spillway::server {
 class Timetable {
  public:
   struct Actions {
-    // Must give one entry for one due time, however often it is called. Throws Error if it is refused.
+    // Must give one entry for one due time, however often it is called. Throws Error if it is
+    // refused.
     std::function<history::Id(const ScheduleSettings&, Instant due)> start;
     // When a schedule without cron is due, by its definition. Throws Error.
     std::function<Cron(const ScheduleSettings&)> read_start_time;
   };
 
-  Timetable(const history::Home& home, Actions actions) : store_(home), actions_(std::move(actions)) {}
+  Timetable(const history::Home& home, Actions actions)
+      : store_(home), actions_(std::move(actions)) {}
 
   void Tick(const std::vector<ScheduleSettings>& schedules, Instant now);
   // Has the next tick read the pipelines' start times again.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +12,7 @@
 #include <fmt/core.h>
 #include <spillway/error.h>
 
+#include "client/client_commands.h"
 #include "common/programs.h"
 #include "history/entry_json.h"
 #include "pages.h"
@@ -24,12 +26,17 @@ using jobs::streaming::Descriptor;
 
 history::Words PlainEnvironment(const history::Account& account) {
   return {"HOME=" + account.home, "USER=" + account.name, "LOGNAME=" + account.name, "LANG=C.UTF-8",
-          fmt::format("PATH=/usr/local/bin:/usr/bin:/bin:{}", tools::OwnProgram("").parent_path().string())};
+          fmt::format("PATH=/usr/local/bin:/usr/bin:/bin:{}",
+                      tools::OwnProgram("").parent_path().string())};
 }
 
 // What the command prints on both streams, as far as it gets in ten seconds.
-std::string OutputAs(const history::Account& account, history::Words command) {
+std::string OutputAs(const history::Account& account, history::Words command,
+                     std::string_view input) {
   constexpr int kSeconds = 10;
+  const detail::File given = detail::File::Duplicate(
+      Descriptor(memfd_create("input", MFD_CLOEXEC)).number(), "a command's input");
+  given.Write(input, 0);
   history::Words environment = PlainEnvironment(account);
   const std::vector<char*> arguments = tools::ExecList(command);
   const std::vector<char*> variables = tools::ExecList(environment);
@@ -43,11 +50,12 @@ std::string OutputAs(const history::Account& account, history::Words command) {
   if (child == 0) {
     dup2(writing.number(), STDOUT_FILENO);
     dup2(writing.number(), STDERR_FILENO);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(given.descriptor(), STDIN_FILENO);
     closefrom(STDERR_FILENO + 1);
     setsid();  // Away from the operator's terminal.
     try {
       account.Become();
+      if (chdir("/") != 0) _exit(1);
       jobs::PrepareToBeCommand();
       alarm(kSeconds);
       execve(arguments.front(), arguments.data(), variables.data());
@@ -59,7 +67,8 @@ std::string OutputAs(const history::Account& account, history::Words command) {
   std::string output;
   std::array<char, 16 * detail::kKiB> buffer{};
   const Instant deadline = history::Now() + kSeconds * kNanosPerSecond;
-  for (pollfd wait{reading.number(), POLLIN, 0}; history::Now() < deadline && output.size() < 16 * detail::kMiB;) {
+  for (pollfd wait{reading.number(), POLLIN, 0};
+       history::Now() < deadline && output.size() < 16 * detail::kMiB;) {
     if (poll(&wait, 1, 100) <= 0) continue;
     const ssize_t bytes = read(reading.number(), buffer.data(), buffer.size());
     if (bytes <= 0) break;
@@ -68,9 +77,23 @@ std::string OutputAs(const history::Account& account, history::Words command) {
   return output;
 }
 
+// Has the manager program answer, or else throws what it has said.
+history::Json AskAs(const history::Account& account, history::Words arguments,
+                    std::string_view input = {}) {
+  constexpr std::size_t kMaxMessageBytes = 4000;
+  arguments.insert(arguments.begin(), tools::OwnProgram(tools::kManagerProgram));
+  const std::string output = OutputAs(account, std::move(arguments), input);
+  history::Json json = history::Json::parse(output, nullptr, false);
+  if (json.is_object()) return json;
+  throw Error(ErrorCode::kUsage,
+              output.empty() ? "the definition could not be read in time, as " + account.name
+                             : output.substr(0, std::min(output.find('\n'), kMaxMessageBytes)));
+}
+
 }  // namespace
 
-history::Submission WorkflowSubmission(const history::Account& account, const std::filesystem::path& path) {
+history::Submission WorkflowSubmission(const history::Account& account,
+                                       const std::filesystem::path& path) {
   return {.entry = {.kind = history::Kind::kWorkflow,
                     .command = {std::string(tools::kMainProgram), "workflow", "run", path},
                     .directory = "/",
@@ -78,13 +101,22 @@ history::Submission WorkflowSubmission(const history::Account& account, const st
           .surroundings = {PlainEnvironment(account)}};
 }
 
+history::Outline ReadOutline(const history::Account& account, const std::filesystem::path& path,
+                             const history::Properties& settings) {
+  // Not on a command line, which everyone can read.
+  std::string arguments = path.string() + '\0';
+  for (const auto& [name, value] : settings)
+    arguments += fmt::format("-D{0}{1}={2}{0}", '\0', name, value);
+  return AskAs(account, {kOutlineCommand}, arguments);
+}
+
 Cron ReadStartTime(const history::Account& account, const std::filesystem::path& path) {
-  const std::string output = OutputAs(account, {tools::OwnProgram(tools::kManagerProgram), "workflow", "check", "--json", path});
-  const auto json = history::Json::parse(output, nullptr, false);
-  if (!json.is_object()) throw Error(ErrorCode::kBadInput, output.substr(0, std::min<std::size_t>(output.find('\n'), 400)));
+  const history::Json json = AskAs(account, {"workflow", "check", "--json", path});
   const auto time = json.find("start_time");
   if (time == json.end() || !time->is_string() || time->get<std::string>().size() != 5) {
-    throw Error(ErrorCode::kBadInput, "it has no cron, and its definition gives no start time; see 'spillway workflow check'");
+    throw Error(
+        ErrorCode::kBadInput,
+        "it has no cron, and its definition gives no start time; see 'spillway workflow check'");
   }
   const auto& text = time->get_ref<const std::string&>();
   return Cron(fmt::format("{} {} * * *", text.substr(3), text.substr(0, 2)));

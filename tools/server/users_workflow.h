@@ -10,7 +10,12 @@
 namespace spillway::server {
 
 // With a plain environment, as cron gives. `path` is absolute.
-history::Submission WorkflowSubmission(const history::Account& account, const std::filesystem::path& path);
+history::Submission WorkflowSubmission(const history::Account& account,
+                                       const std::filesystem::path& path);
+
+// Has a process of that user check it. Throws Error(kUsage) with what is wrong.
+history::Outline ReadOutline(const history::Account& account, const std::filesystem::path& path,
+                             const history::Properties& settings);
 
 // Asks a process of that user for a pipeline's daily start time. Throws Error if it has none.
 Cron ReadStartTime(const history::Account& account, const std::filesystem::path& path);

@@ -10,8 +10,9 @@ CpuTable::CpuTable(const history::CpuSet& usable) {
   }
 }
 
-std::map<std::int64_t, history::CpuSet> CpuTable::Assign(std::size_t cores, std::span<const Claim> claims,
-                                              std::span<const Verdict> verdicts) {
+std::map<std::int64_t, history::CpuSet> CpuTable::Assign(std::size_t cores,
+                                                         std::span<const Claim> claims,
+                                                         std::span<const Verdict> verdicts) {
   struct Due {
     std::size_t queue;
     std::int64_t cores;

@@ -19,7 +19,7 @@ class CpuTable {
   // A set for each job that runs or starts, by its id. If the settings name more cores than there
   // are CPUs, those are dealt round again.
   std::map<std::int64_t, history::CpuSet> Assign(std::size_t cores, std::span<const Claim> claims,
-                                      std::span<const Verdict> verdicts);
+                                                 std::span<const Verdict> verdicts);
 
  private:
   std::vector<std::size_t> cpus_;

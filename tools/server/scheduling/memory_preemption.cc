@@ -27,19 +27,20 @@ std::vector<MemoryUse> MemoryUses(const QueueTree& tree, std::span<const Claim> 
   uses[0].share_bytes = static_cast<double>(tree.machine().memory_bytes);
   for (std::size_t number = 1; number < uses.size(); ++number) {
     const Queue& queue = tree.queues[number];
-    const double part = active_weights[queue.parent] > 0 ? queue.weight / active_weights[queue.parent] : 0;
-    uses[number].share_bytes =
-        std::min(std::max(part * uses[queue.parent].share_bytes, static_cast<double>(queue.min.memory_bytes)),
-                 static_cast<double>(queue.max.memory_bytes));
+    const double part =
+        active_weights[queue.parent] > 0 ? queue.weight / active_weights[queue.parent] : 0;
+    uses[number].share_bytes = std::min(std::max(part * uses[queue.parent].share_bytes,
+                                                 static_cast<double>(queue.min.memory_bytes)),
+                                        static_cast<double>(queue.max.memory_bytes));
   }
   return uses;
 }
 
 }  // namespace
 
-std::optional<std::size_t> FirstOwedMemory(const QueueTree& tree, std::span<const Claim> claims,
-                                           std::int64_t now,
-                                           const std::function<bool(std::size_t)>& is_free_to_start) {
+std::optional<std::size_t> FirstOwedMemory(
+    const QueueTree& tree, std::span<const Claim> claims, std::int64_t now,
+    const std::function<bool(std::size_t)>& is_free_to_start) {
   const std::vector<MemoryUse> uses = MemoryUses(tree, claims);
   std::optional<std::size_t> owed;
   for (std::size_t job = 0; job < claims.size(); ++job) {
@@ -67,7 +68,8 @@ std::vector<std::size_t> ChooseVictims(const QueueTree& tree, std::span<const Cl
       candidates.push_back(job);
     }
   }
-  std::ranges::stable_sort(candidates, std::greater(), [&](std::size_t job) { return claims[job].started; });
+  std::ranges::stable_sort(candidates, std::greater(),
+                           [&](std::size_t job) { return claims[job].started; });
 
   std::vector<std::size_t> victims;
   for (const std::size_t job : candidates) {

@@ -23,8 +23,9 @@ using Resource = std::int64_t Resources::*;
 
 // Fair and capacity go by cores alone, as memory cannot be taken back.
 Resource ResourceThatCounts(Policy policy, const Resources& used, const Resources& machine) {
-  const bool memory_dominates = Ratio(used.memory_bytes, static_cast<double>(machine.memory_bytes)) >
-                                Ratio(used.cores, static_cast<double>(machine.cores));
+  const bool memory_dominates =
+      Ratio(used.memory_bytes, static_cast<double>(machine.memory_bytes)) >
+      Ratio(used.cores, static_cast<double>(machine.cores));
   return policy == Policy::kDrf && memory_dominates ? &Resources::memory_bytes : &Resources::cores;
 }
 
@@ -36,7 +37,11 @@ double ShareOf(Policy policy, const Resources& used, const Resources& machine) {
 class Dealer {
  public:
   Dealer(const QueueTree& tree, std::span<const Claim> claims, std::int64_t now)
-      : tree_(tree), claims_(claims), now_(now), verdicts_(claims.size()), queues_(tree.queues.size()) {
+      : tree_(tree),
+        claims_(claims),
+        now_(now),
+        verdicts_(claims.size()),
+        queues_(tree.queues.size()) {
     for (std::size_t job = 0; job < claims.size(); ++job) {
       Line& line = LineOf(job);
       (claims[job].is_running ? line.running : line.waiting).push_back(job);
@@ -44,10 +49,12 @@ class Dealer {
     }
     for (QueueState& queue : queues_) {
       for (auto& [user, line] : queue.lines) {
-        std::ranges::sort(line.waiting, std::greater(), [&](std::size_t job) { return Seniority(job); });
+        std::ranges::sort(line.waiting, std::greater(),
+                          [&](std::size_t job) { return Seniority(job); });
       }
     }
-    owed_ = FirstOwedMemory(tree, claims, now, [&](std::size_t job) { return !MeetsJobLimit(job); });
+    owed_ =
+        FirstOwedMemory(tree, claims, now, [&](std::size_t job) { return !MeetsJobLimit(job); });
   }
 
   std::vector<Verdict> Deal() {
@@ -60,7 +67,8 @@ class Dealer {
       }
     }
     if (owed_ && verdicts_[*owed_].obstacle == Obstacle::kMemory) {
-      for (const std::size_t job : ChooseVictims(tree_, claims_, verdicts_, *owed_)) verdicts_[job].gives_way = true;
+      for (const std::size_t job : ChooseVictims(tree_, claims_, verdicts_, *owed_))
+        verdicts_[job].gives_way = true;
     }
     return std::move(verdicts_);
   }
@@ -98,8 +106,9 @@ class Dealer {
     for (const std::size_t child : queue.children) {
       const std::optional<std::size_t> job = NextIn(child);
       if (!job) continue;
-      const std::tuple place(RankOf(queue.policy, tree_.queues[child], queues_[child].used, tree_.machine()),
-                             !IsShort(*job), claims_[*job].submitted, *job);
+      const std::tuple place(
+          RankOf(queue.policy, tree_.queues[child], queues_[child].used, tree_.machine()),
+          !IsShort(*job), claims_[*job].submitted, *job);
       if (!best || place < *best) best = place;
     }
     return best ? std::optional(std::get<3>(*best)) : std::nullopt;
@@ -110,8 +119,10 @@ class Dealer {
     const auto share_of = [&](const Resources& used) {
       return shares ? ShareOf(queue.policy, used, tree_.machine()) : 0;
     };
-    const double users_part = std::max(queue.user_limit_percent / 100, 1.0 / static_cast<double>(state.lines.size()));
-    const double users_cores = std::floor(users_part * std::max(queue.guaranteed_cores, static_cast<double>(state.used.cores + 1)));
+    const double users_part =
+        std::max(queue.user_limit_percent / 100, 1.0 / static_cast<double>(state.lines.size()));
+    const double users_cores = std::floor(
+        users_part * std::max(queue.guaranteed_cores, static_cast<double>(state.used.cores + 1)));
 
     using Place = std::tuple<bool, bool, double, double, decltype(Seniority(0)), std::size_t>;
     std::optional<Place> best;
@@ -121,7 +132,8 @@ class Dealer {
       // Past this limit a user gets only what no other wants.
       const bool is_past_limit = static_cast<double>(line.used.cores) >= std::max(users_cores, 1.0);
       const auto consider = [&](std::size_t job, const Resources& used) {
-        const Place place(!IsShort(job), is_past_limit, share_of(line.used), share_of(used), Seniority(job), job);
+        const Place place(!IsShort(job), is_past_limit, share_of(line.used), share_of(used),
+                          Seniority(job), job);
         if (!best || place < *best) best = place;
       };
       for (const std::size_t job : line.running) {
@@ -230,7 +242,8 @@ class Dealer {
 
 }  // namespace
 
-std::vector<Verdict> Schedule(const QueueTree& tree, std::span<const Claim> claims, std::int64_t now) {
+std::vector<Verdict> Schedule(const QueueTree& tree, std::span<const Claim> claims,
+                              std::int64_t now) {
   return Dealer(tree, claims, now).Deal();
 }
 
@@ -246,21 +259,26 @@ Rank RankOf(Policy policy, const Queue& queue, const Resources& used, const Reso
 std::string Explain(const QueueTree& tree, const Claim& claim, const Verdict& verdict) {
   const Queue& queue = tree.queues[verdict.limiting_queue];
   const std::string owner = verdict.limiting_queue == 0 ? "the machine" : "queue " + queue.name;
-  const auto size = [](std::int64_t bytes) { return detail::PrintableSize(static_cast<std::uint64_t>(bytes)); };
+  const auto size = [](std::int64_t bytes) {
+    return detail::PrintableSize(static_cast<std::uint64_t>(bytes));
+  };
   switch (verdict.obstacle) {
     case Obstacle::kNone:
       return "it is about to start";
     case Obstacle::kRunningJobs:
       return fmt::format("{} is at its limit of {} running", owner, queue.max_running);
     case Obstacle::kUsersRunningJobs:
-      return fmt::format("its user is at the limit of {} running in {}", queue.max_running_per_user, owner);
+      return fmt::format("its user is at the limit of {} running in {}", queue.max_running_per_user,
+                         owner);
     case Obstacle::kUsersCores:
-      return fmt::format("its user is at the limit on cores in {}, which is {}", owner, queue.max_cores_per_user);
+      return fmt::format("its user is at the limit on cores in {}, which is {}", owner,
+                         queue.max_cores_per_user);
     case Obstacle::kMemory:
       return fmt::format("it needs {} of memory, and less is free of the {} that {} has",
                          size(claim.memory_bytes), size(queue.max.memory_bytes), owner);
     case Obstacle::kReserved:
-      return fmt::format("room is being kept for job {}, which has waited longer", verdict.reserved_for);
+      return fmt::format("room is being kept for job {}, which has waited longer",
+                         verdict.reserved_for);
     case Obstacle::kCores:
       return fmt::format("it needs {} of the {} cores that {} has, and other jobs come first",
                          claim.least_cores, queue.max.cores, owner);

@@ -54,7 +54,8 @@ struct Verdict {
 
 // One verdict for each claim. All cores are dealt afresh, one at a time, down the tree: each queue
 // passes the core to whichever of its queues, or jobs, its policy puts first.
-std::vector<Verdict> Schedule(const QueueTree& tree, std::span<const Claim> claims, std::int64_t now);
+std::vector<Verdict> Schedule(const QueueTree& tree, std::span<const Claim> claims,
+                              std::int64_t now);
 
 // Under `policy`, the lower of two sibling queues' ranks gets the next core.
 using Rank = std::pair<int, double>;
