@@ -18,6 +18,9 @@ foreach(program IN ITEMS spillway_cli spillway_manager spillway_server)
     install(TARGETS ${program})
   endif()
 endforeach()
+if(TARGET spillway_manual)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ TYPE DATA)
+endif()
 
 configure_package_config_file(cmake/spillwayConfig.cmake.in ${generated}/spillwayConfig.cmake
                               INSTALL_DESTINATION ${config_dir} NO_SET_AND_CHECK_MACRO)

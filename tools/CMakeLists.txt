@@ -41,3 +41,8 @@ if(SPILLWAY_BUILD_SERVER)
   target_link_libraries(spillway_manager PRIVATE spillway_server_client)
   target_compile_definitions(spillway_cli PRIVATE SPILLWAY_HAS_SERVER)
 endif()
+
+# Writing it runs the program.
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(manual)
+endif()

@@ -152,7 +152,7 @@ TEST_F(HttpTest, ABadSubmissionIsRefusedInOoziesHeaders) {
   };
   expect_refused("-d '<configuration'", "is not XML");
   expect_refused(Configuration({}), "must be an absolute path");
-  expect_refused(Configuration({{kApplicationPath, "${env.HOME}"}}), "must be an absolute path");
+  expect_refused(Configuration({{kApplicationPath, "${unset}/app"}}), "unset");
   expect_refused(Configuration({{kApplicationPath, "hdfs://cluster/app&#13;&#10;X-Added: 1"}}),
                  "not a local path");
   expect_refused(Configuration({{kApplicationPath, files_ / "app"}}), "nowhere");

@@ -9,6 +9,7 @@
 
 #include "desk.h"
 #include "enforcement.h"
+#include "history/display.h"
 #include "machine.h"
 #include "records/record_flags.h"
 #include "users_workflow.h"
@@ -82,13 +83,9 @@ history::Id ServerCore::StartScheduled(const ScheduleSettings& schedule, Instant
     submission.entry.command.insert(submission.entry.command.end(),
                                     {"--config", schedule.properties});
   }
-  ByteBuffer time;
-  schedule.zone.AppendText(time, due);
-  submission.settings = {
-      {"scheduledTime", std::string(time.view())},
-      {"scheduledDate", std::string(time.view().substr(0, time.view().find('T')))}};
-  submission.surroundings.environment.push_back(
-      fmt::format("SPILLWAY_SCHEDULED_TIME={}", time.view()));
+  const std::string time = history::IsoText(schedule.zone, due);
+  submission.settings = {{"scheduledTime", time},
+                         {"scheduledDate", time.substr(0, time.find('T'))}};
   submission.token = fmt::format("schedule {} {}", schedule.name, due);
   // The operator wrote the schedule, so no ACL stands in its way.
   Caller caller = Caller::Of(schedule.account.uid);

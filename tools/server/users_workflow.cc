@@ -101,13 +101,12 @@ history::Submission WorkflowSubmission(const history::Account& account,
           .surroundings = {PlainEnvironment(account)}};
 }
 
-history::Outline ReadOutline(const history::Account& account, const std::filesystem::path& path,
-                             const history::Properties& settings) {
+history::Outline ReadOutline(const history::Account& account,
+                             const history::Properties& properties) {
   // Not on a command line, which everyone can read.
-  std::string arguments = path.string() + '\0';
-  for (const auto& [name, value] : settings)
-    arguments += fmt::format("-D{0}{1}={2}{0}", '\0', name, value);
-  return AskAs(account, {kOutlineCommand}, arguments);
+  std::string input;
+  history::Json::to_msgpack(properties, input);
+  return AskAs(account, {kOutlineCommand}, input);
 }
 
 Cron ReadStartTime(const history::Account& account, const std::filesystem::path& path) {

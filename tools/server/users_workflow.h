@@ -13,9 +13,10 @@ namespace spillway::server {
 history::Submission WorkflowSubmission(const history::Account& account,
                                        const std::filesystem::path& path);
 
-// Has a process of that user check it. Throws Error(kUsage) with what is wrong.
-history::Outline ReadOutline(const history::Account& account, const std::filesystem::path& path,
-                             const history::Properties& settings);
+// Has a process of that user check the application that Oozie's properties name. Throws
+// Error(kUsage) with what is wrong.
+history::Outline ReadOutline(const history::Account& account,
+                             const history::Properties& properties);
 
 // Asks a process of that user for a pipeline's daily start time. Throws Error if it has none.
 Cron ReadStartTime(const history::Account& account, const std::filesystem::path& path);

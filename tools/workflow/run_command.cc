@@ -16,6 +16,7 @@
 #include "run_lock.h"
 #include "run_log.h"
 #include "scope.h"
+#include "streaming/hadoop_flags.h"
 #include "workflow_command.h"
 #include "workflow_options.h"
 
@@ -26,6 +27,7 @@ using history::State;
 using history::WorkflowRun;
 
 constexpr std::string_view kSpeaker = "spillway workflow";
+constexpr const char* kApplicationPath = "oozie.wf.application.path";
 
 tools::ToolCommand RunCommand(WorkflowOptions& options) {
   return {.name = "spillway workflow run",
@@ -141,6 +143,18 @@ int Start(const std::string& path, const WorkflowOptions& options) {
   return Execute(*LoadDefinition(path, std::move(parameters)), workflow, options);
 }
 
+// Returns the operand.
+std::string ParseForServer(WorkflowOptions& options, Words words) {
+  words.insert(words.begin(), "run");
+  const std::optional<Words> operands = tools::ParseToolCommand(
+      RunCommand(options), static_cast<int>(words.size()), tools::ExecList(words).data());
+  if (options.share.cores != 0 || options.share.memory_bytes != 0) {
+    ThrowUsage(
+        "the server shares out cores and memory; submit's --cores and --memory set each step's");
+  }
+  return OnlyOperand(operands.value_or(Words()));
+}
+
 int UnlessSignalled(int exit_code) {
   if (WorkflowRun::stop_signal() != 0) detail::DieBy(WorkflowRun::stop_signal());
   return exit_code;
@@ -173,12 +187,28 @@ int ResumeMain(int argc, char** argv) {
 
 history::Outline OutlineOf(const Words& arguments) {
   WorkflowOptions options;
-  Words words = {"run"};
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  const std::optional<Words> operands = tools::ParseToolCommand(
-      RunCommand(options), static_cast<int>(words.size()), tools::ExecList(words).data());
-  return OutlineOf(
-      *LoadDefinition(OnlyOperand(operands.value_or(Words())), options.GivenParameters()));
+  const std::string path = ParseForServer(options, arguments);
+  return OutlineOf(*LoadDefinition(path, options.GivenParameters()));
+}
+
+history::Outline OutlineOfApplication(const history::Properties& properties) {
+  Definition only_parameters("/dev/null", nullptr, "");
+  Parameters& parameters = only_parameters.parameters;
+  for (const auto& [name, text] : properties) parameters[name] = {text, {name}};
+  const Parameter given =
+      parameters.insert({kApplicationPath, {"", {kApplicationPath}}}).first->second;
+  const std::string path = jobs::streaming::LocalPath(
+      Scope{only_parameters}.Constant(Template::Parse(given.text, given.place)));
+  if (!path.starts_with('/')) ThrowUsage("{} must be an absolute path", kApplicationPath);
+  return OutlineOf(*LoadDefinition(path, parameters));
+}
+
+Resumption ResumptionOf(history::Service& service, const Words& arguments) {
+  WorkflowOptions options;
+  Resumption resumption{FindRun(service, ParseForServer(options, arguments))};
+  for (const auto& [name, parameter] : options.GivenParameters())
+    resumption.settings[name] = parameter.text;
+  return resumption;
 }
 
 }  // namespace spillway::workflow

@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <cstdio>
 #include <filesystem>
-#include <iostream>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -153,9 +153,8 @@ int SubmitMain(int argc, char** argv) {
 
 int OutlineMain(int, char**) {
   return detail::ExitCodeOf("spillway", [] {
-    Words arguments;
-    for (std::string word; std::getline(std::cin, word, '\0');) arguments.push_back(word);
-    detail::Print(history::JsonText(workflow::OutlineOf(arguments)));
+    const history::Properties properties = history::Json::from_msgpack(stdin);
+    detail::Print(history::JsonText(workflow::OutlineOfApplication(properties)));
     return 0;
   });
 }

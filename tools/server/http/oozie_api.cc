@@ -11,11 +11,10 @@
 #include <fmt/core.h>
 
 #include "history/display.h"
-#include "program/hadoop_configuration.h"
+#include "program/hadoop_properties.h"
 #include "records/record_flags.h"
 #include "routes.h"
 #include "server/users_workflow.h"
-#include "streaming/hadoop_flags.h"
 
 namespace spillway::server {
 namespace {
@@ -72,8 +71,14 @@ Json WorkflowInfo(const Entry& entry, const std::vector<history::Node>& nodes = 
 }
 
 Properties ConfigurationIn(const Request& request, const Caller& caller) {
+  Properties properties;
+  for (const detail::HadoopProperty& property :
+       detail::ParseHadoopProperties(request.body, "the request")) {
+    properties[property.name] = property.value;
+  }
   // Whatever name it claims, it is the token's user.
-  return detail::ParseHadoopProperties("the request", request.body, {{"user.name", caller.name}});
+  properties["user.name"] = caller.name;
+  return properties;
 }
 
 std::optional<std::string> Take(Properties& properties, const std::string& name) {
@@ -85,13 +90,9 @@ Reply SubmitWorkflow(Desk& desk, const Request& request) {
   const std::string action = request.Parameter("action");
   if (!action.empty() && action != "start") ThrowUsage("a submission's action can only be start");
   Properties settings = ConfigurationIn(request, desk.caller());
-  const std::string path =
-      jobs::streaming::LocalPath(Take(settings, "oozie.wf.application.path").value_or(""));
-  if (!path.starts_with('/')) ThrowUsage("oozie.wf.application.path must be an absolute path");
-
   const history::Account account = history::Account::Of(desk.caller().uid);
-  const history::Outline outline = ReadOutline(account, path, settings);
-  history::Submission submission = WorkflowSubmission(account, path);
+  const history::Outline outline = ReadOutline(account, settings);
+  history::Submission submission = WorkflowSubmission(account, outline.source);
   submission.entry.is_held = action.empty();
   submission.entry.queue = Take(settings, "spillway.queue").value_or("");
   return JsonReply({{"id", std::to_string(desk.SubmitWorkflow(submission, outline))}}, 201);
