@@ -49,6 +49,18 @@ std::string LastLineOf(const File& log) {
   return tail.substr(tail.rfind('\n') + 1);
 }
 
+// The kernel signals the owner of a pipe's end when the other end closes. So with both ends here,
+// whichever closes first kills the group, even if this process dies by SIGKILL.
+void KillGroupAtOurEnd(pid_t group) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return;
+  for (const int end : ends) {
+    fcntl(end, F_SETOWN, -group);
+    fcntl(end, F_SETSIG, SIGKILL);
+    fcntl(end, F_SETFL, O_ASYNC);
+  }
+}
+
 class Supervisor {
  public:
   Supervisor(Store& store, Id id, int attempt)
@@ -78,6 +90,7 @@ class Supervisor {
     if (job_ == 0) BecomeJob(surroundings, grant, confinement, out, err);
     // The child does this too, but may not have yet when it is to be killed.
     setpgid(job_, job_);
+    KillGroupAtOurEnd(job_);
 
     const jobs::ProcessEnding ended = Watch(caught.number(), confinement);
     jobs::KillDescendants(job_);
