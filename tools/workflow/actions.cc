@@ -76,7 +76,7 @@ void PassParameters(const Node& node, NodeRecord record, RunRecord& run) {
   run.Save(record);
 }
 
-history::Properties CollectResults(const Node& node, const history::Entry& job,
+history::Properties CollectResults(const Node& node, const history::Entry& job, bool may_be_done,
                                    const RunRecord& run) {
   history::Properties data = run[node.name].data;
   if (node.job.captures_output) {
@@ -88,7 +88,7 @@ history::Properties CollectResults(const Node& node, const history::Entry& job,
       if (name != kOutputKey) data[name] = value.text;
     }
   }
-  if (const auto output = OutputIn(data, node, run)) output->Publish();
+  if (const auto output = OutputIn(data, node, run)) output->Publish(may_be_done);
   return data;
 }
 

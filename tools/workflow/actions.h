@@ -12,7 +12,7 @@ void ChangeFiles(const Node& node, NodeRecord record, RunRecord& run);
 void PassParameters(const Node& node, NodeRecord record, RunRecord& run);
 
 // After a job has succeeded: publishes its output, and returns the node's data.
-history::Properties CollectResults(const Node& node, const history::Entry& job,
+history::Properties CollectResults(const Node& node, const history::Entry& job, bool may_be_done,
                                    const RunRecord& run);
 // After it has not.
 void DiscardResults(const Node& node, const RunRecord& run);

@@ -197,7 +197,7 @@ class Engine {
 
   void OnEnd(RunningJob running, const Entry& job) {
     const Node& node = *running.node;
-    const std::optional<std::string> failure = Settle(node, job);
+    const std::optional<std::string> failure = Settle(running, job);
     if (!failure) return Leave(node);
     if (running.is_from_earlier_run) return Attempt(node, 0);
     const bool is_killed = job.state == State::kKilled;
@@ -206,10 +206,13 @@ class Engine {
   }
 
   // Records the job's success, or else returns what went wrong.
-  std::optional<std::string> Settle(const Node& node, const Entry& job) {
+  std::optional<std::string> Settle(RunningJob running, const Entry& job) {
+    const Node& node = *running.node;
     history::Properties data;
     std::optional<std::string> failure =
-        job.state == State::kSucceeded ? FailureOf([&] { data = CollectResults(node, job, run_); })
+        job.state == State::kSucceeded ? FailureOf([&] {
+          data = CollectResults(node, job, running.is_from_earlier_run, run_);
+        })
                                        : std::optional(job.message);
     failure ? DiscardResults(node, run_) : Succeed(node, data);
     return failure;
@@ -264,8 +267,8 @@ class Engine {
     for (std::vector<Id> jobs; !(jobs = JobsIn(definition)).empty();) {
       for (const Id id : jobs) run_.service().Kill(id);
       for (const Entry& job : run_.service().Await(jobs, kLongestWait.count())) {
-        const Node* const node = running_.extract(job.id).mapped().node;
-        if (Settle(*node, job)) End(run_[node->name], NodeState::kKilled);
+        const RunningJob running = running_.extract(job.id).mapped();
+        if (Settle(running, job)) End(run_[running.node->name], NodeState::kKilled);
       }
     }
     for (const Node* node : definition.AllNodes()) {

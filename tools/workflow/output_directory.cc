@@ -52,7 +52,7 @@ void StepOutput::RequireRoom() const {
                                           path_.string(), kSuccessMark));
 }
 
-void StepOutput::Publish() const {
+void StepOutput::Publish(bool may_be_done) const {
   const fs::path replaced = draft_.string() + ".old";
   if (fs::is_directory(draft_)) {
     // A script may not have marked it, and the next run must know it for an output.
@@ -66,8 +66,8 @@ void StepOutput::Publish() const {
       MoveDurably(path_, is_kept ? PlaceForEarlier() : replaced);
     }
     MoveDurably(draft_, path_);
-  } else if (!fs::exists(path_ / kSuccessMark)) {
-    throw Error(ErrorCode::kIo, fmt::format("the output {} is missing", path_.string()));
+  } else if (!may_be_done || !fs::exists(path_ / kSuccessMark)) {
+    throw Error(ErrorCode::kIo, "it did not make the directory that --output-dir named");
   }
   fs::remove_all(replaced);
 }

@@ -22,8 +22,8 @@ class StepOutput {
 
   // Before each attempt. It fails if Publish would.
   void Prepare() const;
-  // After a crash at any point, calling it again finishes the work.
-  void Publish() const;
+  // After a crash at any point, calling it again with `may_be_done` finishes the work.
+  void Publish(bool may_be_done) const;
   void DiscardDraft() const;
 
  private:
