@@ -54,7 +54,8 @@ std::vector<Entry> Store::List(const Filter& filter, const Visibility& is_visibl
     values.insert(values.end(), choices.begin(), choices.end());
   };
   require("id", filter.ids);
-  require("state", filter.states);
+  // Nearly all have ended, and by the index they would all have to be sorted.
+  require(std::ranges::any_of(filter.states, HasEnded) ? "+state" : "state", filter.states);
   require("kind", filter.kinds);
   require("parent", filter.parents);
   require("name", filter.names);
