@@ -172,7 +172,7 @@ void Store::End(Id id, int attempt, const Ending& ending) {
       }
       AddUpSteps(id);
     } else if (HasEnded(entry.state)) {
-      database_.Run("UPDATE details SET environment = ? WHERE id = ?", {Words(), id});
+      ForgetEnvironment(id);
     }
   });
 }
@@ -192,12 +192,22 @@ void Store::AddUpSteps(Id workflow) {
 }
 
 bool Store::EndWaiting(Id id, State state, const std::string& message) {
-  return !database_
-              .Run(
-                  "UPDATE entries SET state = ?, message = ?, ended = ?, is_held = 0 "
-                  "WHERE id = ? AND state = 'PREP' RETURNING id",
-                  {state, message, Now(), id})
-              .empty();
+  bool was_waiting = false;
+  database_.Transact([&] {
+    was_waiting = !database_
+                       .Run(
+                           "UPDATE entries SET state = ?, message = ?, ended = ?, is_held = 0 "
+                           "WHERE id = ? AND state = 'PREP' RETURNING id",
+                           {state, message, Now(), id})
+                       .empty();
+    if (was_waiting && Get(id).kind == Kind::kJob) ForgetEnvironment(id);
+  });
+  return was_waiting;
+}
+
+// It may hold secrets. A workflow keeps its own, to be run again.
+void Store::ForgetEnvironment(Id job) {
+  database_.Run("UPDATE details SET environment = ? WHERE id = ?", {Words(), job});
 }
 
 bool Store::Release(Id id) {

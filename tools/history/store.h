@@ -64,6 +64,7 @@ class Store {
 
  private:
   Database::Json Row(const char* table, Id id);
+  void ForgetEnvironment(Id job);
   void AddUpSteps(Id workflow);
 
   Home home_;
