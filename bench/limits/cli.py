@@ -11,6 +11,7 @@ from limits.memory import CASES, check_memory
 from limits.server import check_server
 from limits.small_jobs import check_small_jobs
 from limits.streaming import check_streaming
+from limits.workflows import check_workflows
 from racing.cli import add_subset, add_work_dir, build_spillway
 from racing.inputs import FULL_SIZE_BYTES, InputStore
 from racing.shell import reporting_errors
@@ -23,11 +24,11 @@ _CASES = {case.name: case for case in CASES}
 def main() -> int:
     parser = argparse.ArgumentParser(
         description="Measures peak memory under small budgets, the time of tiny jobs, the "
-        "cost of streaming, and that of the ten-line word count against the installed package. "
-        "sort-10g needs 21 GB of free disk.",
+        "cost of streaming and of workflows, and that of the ten-line word count against the "
+        "installed package. sort-10g needs 21 GB of free disk.",
         epilog="Exits with 1 if a limit is passed or a job fails.",
     )
-    add_subset(parser, "--checks", [*_CASES, "library", "server", "small-jobs", "streaming"])
+    add_subset(parser, "--checks", [*_CASES, "library", "server", "small-jobs", "streaming", "workflows"])
     parser.add_argument("--build", type=Path, metavar="DIR", help="use this finished build")
     add_work_dir(parser)
     options = parser.parse_args()
@@ -54,5 +55,7 @@ def _findings(names: list[str], build: Path, work_dir: Path) -> Iterator[Finding
                 yield from check_server(build, Path(scratch))
             elif name == "streaming":
                 yield from check_streaming(build, store, Path(scratch))
+            elif name == "workflows":
+                yield from check_workflows(build, Path(scratch))
             else:
                 yield from check_library(build, store, Path(scratch))
