@@ -112,20 +112,21 @@ TEST_F(CommandsTest, WaitAndFollowLastUntilTheEnd) {
 }
 
 TEST_F(CommandsTest, StatusShowsARunningJobsProgressTasksAndCounters) {
-  files_.Write("in/a", "quick\n");
-  files_.Write("in/b", "slow\n");
-  files_.Write("map.sh", "read -r line; echo $line; while [ $line = slow ]; do sleep 0.05; done");
-  files_.Write("night.joblist", "01001\tstreaming\tin\tout\t-mapper 'sh map.sh' -j 2");
+  // Thousands of splits, of which it is killed after a few.
+  Output("yes line | head -20000 > in || true");
+  files_.Write("map.sh", "sleep 0.15; cat");
+  files_.Write("night.joblist", "01001\tstreaming\tin\tout\t-mapper 'sh map.sh' --split-size 20");
   const Shell workflow(files_.path(), "exec " + run_ + " -j 2");
   nlohmann::json status;
   ASSERT_TRUE(Eventually([&] {
     status = nlohmann::json::parse(Try("spillway status 2 --json").out, nullptr, false);
     return status.is_object() && status["live"].is_object() &&
-           status["live"]["finished_tasks"] == 1 && status["live"]["running_tasks"] == 1;
+           status["live"]["finished_tasks"] >= 1 && status["live"]["running_tasks"] >= 1;
   })) << status;
-  EXPECT_EQ(status.at("live").at("total_bytes"), 11);
+  EXPECT_EQ(status.at("live").at("total_bytes"), 100'000);
+  EXPECT_GT(status.at("live").at("done_bytes"), 0);
   EXPECT_GE(status.at("counters").at("MAP_INPUT_RECORDS"), 1);
-  EXPECT_THAT(Output("spillway status 2"), HasSubstr("1 running, 1 finished"));
+  EXPECT_THAT(Output("spillway status 2"), HasSubstr(" finished, 0 failed"));
   EXPECT_THAT(StatusOf("night").at("nodes").at(0).at("live").at("progress"), HasSubstr("map"));
   Output("spillway kill night");
 }

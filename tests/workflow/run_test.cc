@@ -49,7 +49,7 @@ TEST_F(RunTest, BothFormsOfTheNightlyExampleGiveWhatItsCommandsDo) {
   EXPECT_EQ(checked.at("name"), "nightly");
   EXPECT_EQ(checked.at("start_time"), "02:30");
   EXPECT_EQ(checked.at("source"),
-            std::filesystem::canonical(files_ / "nightly-joblist/pipeline.joblist"));
+            std::filesystem::canonical(files_ / "nightly-joblist/pipeline.joblist").string());
   EXPECT_EQ(JsonOf("spillway workflow check nightly-oozie").at("start_time"), nullptr);
 }
 
