@@ -189,10 +189,11 @@ TEST_F(DefinitionTest, ADeleteThatMayTakeTooMuchIsRefused) {
 }
 
 TEST_F(DefinitionTest, NoParameterReachesAShell) {
-  files_.Write("job.properties", "x=a \"b\" 'c'; d\nwhole=grep -v x");
+  files_.Write("job.properties", "x=a \"b\" 'c'; d\nwhole=grep -v x\nwrapped=sh -c 'grep ${x}'");
   const std::string refusal = "a shell would run what ${...} gives";
   ExpectRefusals("pipeline.joblist",
                  {{ScriptLine("01001", "echo ${x}"), refusal},
+                  {"01001\tstreaming\tin\tout\t-mapper ${wrapped}", refusal},
                   {"01001\tenv\t-\t-\tA=b bash -o pipefail -ec 'echo ${x}'", refusal},
                   {"01001\tstreaming\tin\tout\t-mapper \"sh -c 'grep ${x}'\"", refusal}});
   files_.Write("pipeline.joblist",

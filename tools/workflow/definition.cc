@@ -52,6 +52,19 @@ const Node* Definition::Find(const std::string& node_name) const {
   return node.sub_workflow ? node.sub_workflow->Find(node_name) : nullptr;
 }
 
+std::optional<ParameterOrigin> Definition::FindParameter(const std::string& parameter_name) const {
+  if (passed_parameters.contains(parameter_name)) {
+    return ParameterOrigin{passed_parameters.at(parameter_name), caller, this};
+  }
+  if (caller != nullptr && (inherits_parameters || parameter_name == kScheduledTime ||
+                            parameter_name == kScheduledDate)) {
+    if (auto inherited = caller->FindParameter(parameter_name)) return inherited;
+  }
+  const auto own = parameters.find(parameter_name);
+  if (own == parameters.end()) return std::nullopt;
+  return ParameterOrigin{Template::Parse(own->second.text, own->second.place), this};
+}
+
 std::vector<const Node*> Definition::AllNodes() const {
   std::vector<const Node*> all;
   for (const Node& node : nodes) {

@@ -29,6 +29,15 @@ struct Parameter {
 };
 using Parameters = std::map<std::string, Parameter>;
 
+struct Definition;
+
+// A parameter's text, and the definition in whose terms it is written.
+struct ParameterOrigin {
+  Template text;
+  const Definition* definition;
+  const Definition* passed_to = nullptr;  // If it is in a sub-workflow's <configuration>.
+};
+
 // Every workflow has these, whoever starts it.
 inline constexpr const char* kScheduledTime = "scheduledTime";
 inline constexpr const char* kScheduledDate = "scheduledDate";
@@ -62,8 +71,6 @@ struct Retries {
 
 // Throws Error(kUsage).
 int RetryCountOf(const detail::FlagValue& value);
-
-struct Definition;
 
 struct Node {
   enum class Kind : std::uint8_t {
@@ -123,6 +130,7 @@ struct Definition {
   void Add(Node node);
   // Also among those of sub-workflows. Null if there is none.
   const Node* Find(const std::string& node_name) const;
+  std::optional<ParameterOrigin> FindParameter(const std::string& parameter_name) const;
   // In the order of the files, with a sub-workflow's after the action that runs it.
   std::vector<const Node*> AllNodes() const;
 

@@ -104,28 +104,17 @@ Value Evaluation::Operate(const Expression& operation) {
 }
 
 std::optional<std::string> Evaluation::FindParameter(const std::string& name) {
-  std::optional<std::string> text = FindIn(*definition_, name);
+  std::optional<std::string> text;
+  if (const std::optional<ParameterOrigin> origin = definition_->FindParameter(name)) {
+    text = Expand(origin->text, *origin->definition, name);
+    // It keeps the value that it had when the sub-workflow began, though its gaps are found anew.
+    if (origin->passed_to != nullptr && run_ != nullptr) {
+      const history::Properties& then = (*run_)[origin->passed_to->action_name()].data;
+      if (then.contains(name)) text = then.at(name);
+    }
+  }
   NoteIfGap(Value::OfText(text.value_or("")), "the parameter " + name);
   return text;
-}
-
-std::optional<std::string> Evaluation::FindIn(const Definition& definition,
-                                              const std::string& name) {
-  if (const auto passed = definition.passed_parameters.find(name);
-      passed != definition.passed_parameters.end()) {
-    // It keeps the value that it had when the sub-workflow began. This finds its gaps too.
-    const std::string now = Expand(passed->second, *definition.caller, name);
-    if (run_ == nullptr) return now;
-    const history::Properties& then = (*run_)[definition.action_name()].data;
-    return then.contains(name) ? then.at(name) : now;
-  }
-  if (definition.caller != nullptr &&
-      (definition.inherits_parameters || name == kScheduledTime || name == kScheduledDate)) {
-    if (auto inherited = FindIn(*definition.caller, name)) return inherited;
-  }
-  const auto own = definition.parameters.find(name);
-  if (own == definition.parameters.end()) return std::nullopt;
-  return Expand(Template::Parse(own->second.text, own->second.place), definition, name);
 }
 
 std::string Evaluation::Expand(const Template& text, const Definition& definition,

@@ -32,7 +32,6 @@ class Evaluation {
 
   Value Evaluate(const Expression& expression);
   Value Operate(const Expression& operation);
-  std::optional<std::string> FindIn(const Definition& definition, const std::string& name);
   std::string Expand(const Template& text, const Definition& definition, const std::string& name);
   [[noreturn]] void RefuseParameter(const std::string& name) const;
   void NoteIfGap(const Value& value, const std::string& origin);

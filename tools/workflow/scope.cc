@@ -13,7 +13,10 @@ void LookForMistakes(const Scope& scope, const Expression& expression) {
   const auto is_literal = [](const Expression& operand) {
     return operand.kind == Expression::Kind::kLiteral;
   };
-  if (std::ranges::all_of(expression.operands, is_literal)) Evaluation(scope).Try(expression);
+  if (expression.kind != Expression::Kind::kOperator &&
+      std::ranges::all_of(expression.operands, is_literal)) {
+    Evaluation(scope).Try(expression);
+  }
 }
 
 }  // namespace

@@ -54,8 +54,14 @@ void RequireNoParameterInScript(std::span<const Template> command, const Scope& 
 
 // A mapper's command, quoted so that streaming keeps each parameter inside its word.
 std::string StreamingCommand(const Template& command, const Scope& scope) {
-  // A parameter that stands alone is the whole command.
-  if (command.skeleton == std::string{Template::kSlot}) return scope.Render(command).text;
+  // What stands alone is the whole command, which may have parameters of its own.
+  if (command.skeleton == std::string{Template::kSlot}) {
+    std::string whole = scope.Render(command).text;
+    const Expression& only = command.expressions.front();
+    if (only.kind != Expression::Kind::kParameter) return whole;
+    const ParameterOrigin origin = scope.definition.FindParameter(only.name).value();
+    return StreamingCommand(origin.text, {*origin.definition, scope.run});
+  }
   const std::vector<Template> words = command.SplitIntoWords();
   RequireNoParameterInScript(words, scope);
   if (command.expressions.empty()) return command.skeleton;
