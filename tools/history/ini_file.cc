@@ -17,6 +17,7 @@
 #include "file.h"
 #include "pages.h"
 #include "records/record_flags.h"
+#include "records/text_tools.h"
 
 namespace spillway::history {
 namespace {
@@ -27,9 +28,7 @@ constexpr std::size_t kMaxHeadingBytes = 48;  // inih cuts longer ones short.
 // Follows each heading, as inih says nothing of a section without settings.
 constexpr std::string_view kHeadingMark = "\x01";
 
-std::string Trimmed(std::string_view text) {
-  return std::string(detail::FlagValue("", text).Trimmed());
-}
+std::string Trimmed(std::string_view text) { return std::string(records::Trimmed(text)); }
 
 std::string AsKey(std::string key) {
   for (char& letter : key) {
@@ -48,7 +47,7 @@ ParsedLine ParseIniLine(const std::string& line) {
   if (std::cmp_greater_equal(line.size() + 3, ini_max_line)) ThrowUsage("the line is too long");
   const auto take = [](void* into, const char* heading, const char* key, const char* text) {
     auto& parsed = *static_cast<ParsedLine*>(into);
-    if (parsed.key.empty()) parsed = {heading, key, text};
+    if (parsed.key.empty()) parsed = {heading, Trimmed(key), Trimmed(text)};
     return 1;
   };
   ParsedLine parsed;
@@ -65,6 +64,8 @@ ParsedLine ParseIniLine(const std::string& line) {
 
 std::vector<IniSection> ReadIniFile(const std::filesystem::path& path) {
   ini_max_line = 64 * detail::kKiB;
+  static char comment_marks[] = ";#";
+  ini_inline_comment_prefixes = comment_marks;
   std::vector<IniSection> sections(1);
   std::set<std::tuple<std::string, std::string, std::string>> seen;
   std::istringstream lines(ReadDefinitionFile(path));
