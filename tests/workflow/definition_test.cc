@@ -97,9 +97,10 @@ TEST_F(DefinitionTest, AJobListsMistakesHaveTheirLines) {
 
 TEST_F(DefinitionTest, PipelineSettingsMayBeWrittenLoosely) {
   files_.Write("pipeline.joblist", "01001\tsort\tin\tout");
-  files_.Write("pipeline.ini",
-               "\xEF\xBB\xBF[Pipeline]\r\n; Comment\r\nMode: fifo\r\n  Start_Time = \"2:05\"\r\n"
-               "RETRIES=3 ; Why.\r\nretry interval = 1m\t\r\nExisting-Output = Replace\r\n");
+  files_.Write(
+      "pipeline.ini",
+      "\xEF\xBB\xBF[Pipeline]\r\n; Comment\r\nMode:\u00A0fifo # Why.\r\n  Start_Time = \"2:05\"\r\n"
+      "RETRIES=3 ; Why.\r\nretry interval = 1m\t\r\nExisting-Output = Replace\r\n");
   const auto definition = Load();
   EXPECT_EQ(definition->concurrency, 1U);
   EXPECT_EQ(definition->start_time, "02:05");
@@ -247,6 +248,9 @@ TEST_F(DefinitionTest, PropertiesFollowJava) {
   for (const auto& [name, value] : properties) pairs.push_back(name + '|' + value.text);
   EXPECT_THAT(pairs, ElementsAre("a|1", "b|4=5", "c|3", "d|x, y", "e f|\té😀\\ ", "g|"));
   EXPECT_EQ(properties.at("g").place.line, 9);
+  EXPECT_EQ(workflow::ParseProperties("a=\\'b'", "file").at("a").text, "'b'");
+  EXPECT_TRUE(Fails(ErrorCode::kUsage, "file:1: the quotes would be part of a",
+                    [] { workflow::ParseProperties("a='b'", "file"); }));
   EXPECT_TRUE(Fails(ErrorCode::kUsage, "file:2: \\u needs four hex digits",
                     [] { workflow::ParseProperties("\npath=C:\\users", "file"); }));
 }

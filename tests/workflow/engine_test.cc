@@ -2,6 +2,7 @@
 #include "workflow/engine.h"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -190,6 +191,15 @@ TEST_F(EngineTest, ARetryWaitsForItsIntervalWhichIsTenMinutesByDefault) {
   Run(3);
   EXPECT_THAT(service_.units, ElementsAre("a endless", "endless", "endless"));
   EXPECT_EQ(StateOf("a"), "KILLED");
+}
+
+TEST_F(EngineTest, ExponentialRetriesPauseForOneTwoAndFourIntervals) {
+  WriteApp("a", Action("a", step_, "end", "fail",
+                       "retry-max='3' retry-interval='10ms' retry-policy='Exponential'"));
+  service_.failures["a"] = 3;
+  const auto start = std::chrono::steady_clock::now();
+  EXPECT_EQ(Run().state, State::kSucceeded);
+  EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::milliseconds(70));
 }
 
 TEST_F(EngineTest, AFailedSubWorkflowIsRetriedFromWhereItFailed) {

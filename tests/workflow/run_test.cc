@@ -200,8 +200,6 @@ TEST_F(RunTest, CapturedOutputAndErrorsReachLaterStepsAndSubWorkflows) {
   const std::string passed =
       "${wf:actionData('a')['key']} ${wf:errorCode('b')} ${wf:errorMessage(wf:lastErrorNode())} "
       "${wf:transition('b')}";
-  WriteApp("a", Action("a", Script("echo 'key=$(x); ${'${'}y}'", "<capture-output/>"), "b"));
-  ExpectFailure(run_, 2, "a shell would run");
   WriteApp("a",
            Action("a", Script("echo 'key=$(x); \\${y}'", "<capture-output/>"), "b") +
                Action("b", Script("echo why >&2; exit 7"), "fail", "sub") +

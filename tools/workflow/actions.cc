@@ -84,7 +84,7 @@ history::Properties CollectResults(const Node& node, const history::Entry& job, 
     if (text.size() > kMaxCapturedBytes) {
       throw Error(ErrorCode::kLimit, "it printed more than the 64 KiB that can be captured");
     }
-    for (const auto& [name, value] : ParseProperties(text, "its output")) {
+    for (const auto& [name, value] : ParseProperties(text, "its output", /*is_typed=*/false)) {
       if (name != kOutputKey) data[name] = value.text;
     }
   }

@@ -59,7 +59,7 @@ std::string_view TakeTrimmedLine(std::string_view& text) {
 
 }  // namespace
 
-Parameters ParseProperties(std::string_view text, const std::string& origin) {
+Parameters ParseProperties(std::string_view text, const std::string& origin, bool is_typed) {
   Parameters properties;
   for (int number = 1; !text.empty(); ++number) {
     const Place place{origin, number};
@@ -76,6 +76,9 @@ Parameters ParseProperties(std::string_view text, const std::string& origin) {
       records::TakeWhile(rest, records::IsBlank);
       if (!records::Consume(rest, "=")) records::Consume(rest, ":");
       records::TakeWhile(rest, records::IsBlank);
+      if (is_typed && history::Unquoted(rest) != rest) {
+        ThrowUsage("the quotes would be part of {}; remove them, or put \\ before the first", name);
+      }
       properties[name] = {TakeUnescaped(rest, ""), place};
     });
   }
