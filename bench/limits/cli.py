@@ -28,7 +28,9 @@ def main() -> int:
         "installed package. sort-10g needs 21 GB of free disk.",
         epilog="Exits with 1 if a limit is passed or a job fails.",
     )
-    add_subset(parser, "--checks", [*_CASES, "library", "server", "small-jobs", "streaming", "workflows"])
+    add_subset(
+        parser, "--checks", [*_CASES, "library", "server", "small-jobs", "streaming", "workflows"]
+    )
     parser.add_argument("--build", type=Path, metavar="DIR", help="use this finished build")
     add_work_dir(parser)
     options = parser.parse_args()

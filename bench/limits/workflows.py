@@ -44,7 +44,9 @@ def _five_jobs(spillway: tuple[str, ...], scratch: Path, mode: str, units: int) 
     path = _write_pipeline(scratch, lines, f"mode = {mode}\nconcurrency = 2\n")
     measured = timed(*spillway, "workflow", "run", path)[0] / _UNIT_SECONDS
     if measured < units:
-        raise RaceError(f"five jobs under {mode} took {measured:.2f} units, so too many ran at once")
+        raise RaceError(
+            f"five jobs under {mode} took {measured:.2f} units, so too many ran at once"
+        )
     return Finding(f"workflows: five jobs under {mode}", measured, units + 0.25, "units")
 
 
@@ -79,7 +81,9 @@ def _fill_history(path: Path) -> None:
     with closing(sqlite3.connect(path)) as database, database:
         names = [column[1] for column in database.execute("PRAGMA table_info(entries)")]
         columns = ", ".join(name for name in names if name != "id")
-        while (count := database.execute("SELECT count(*) FROM entries").fetchone()[0]) < _ENTRY_COUNT:
+        while (
+            count := database.execute("SELECT count(*) FROM entries").fetchone()[0]
+        ) < _ENTRY_COUNT:
             database.execute(
                 f"INSERT INTO entries ({columns}) SELECT {columns} FROM entries LIMIT ?",
                 (_ENTRY_COUNT - count,),
