@@ -198,7 +198,7 @@ TEST(SchedulerTest, ALimitOnRunningJobsCountsTheQueuesBelow) {
 }
 
 TEST(SchedulerTest, AStreamOfSmallJobsDoesNotStarveALargeOne) {
-  for (const Claim large :
+  for (const Claim& large :
        {Claim{.queue = 2, .memory_bytes = 100}, Claim{.queue = 1, .least_cores = 8}}) {
     Simulation machine({8, 100});
     machine.AddQueue();

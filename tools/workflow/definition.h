@@ -118,6 +118,7 @@ std::filesystem::path SourcePathOf(const std::filesystem::path& file);
 // Nodes point to it, so it stays where it is made.
 struct Definition {
   Definition(const std::filesystem::path& path, const Definition* calling, std::string node_prefix);
+  Definition() = default;
   Definition(const Definition&) = delete;
   Definition& operator=(const Definition&) = delete;
 
@@ -141,7 +142,7 @@ struct Definition {
   Parameters parameters;
 
   // For a sub-workflow.
-  const Definition* caller;
+  const Definition* caller = nullptr;
   std::string prefix;                                 // Like "sub/".
   std::map<std::string, Template> passed_parameters;  // In the caller's terms.
   bool inherits_parameters = false;

@@ -192,7 +192,7 @@ history::Outline OutlineOf(const Words& arguments) {
 }
 
 history::Outline OutlineOfApplication(const history::Properties& properties) {
-  Definition only_parameters("/dev/null", nullptr, "");
+  Definition only_parameters;
   Parameters& parameters = only_parameters.parameters;
   for (const auto& [name, text] : properties) parameters[name] = {text, {name}};
   const Parameter given =

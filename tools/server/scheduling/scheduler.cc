@@ -59,7 +59,8 @@ class Dealer {
 
   std::vector<Verdict> Deal() {
     while (const std::optional<std::size_t> job = NextIn(0)) {
-      claims_[*job].is_running ? Give(*job, 1) : TryToStart(*job);
+      const bool has_started = claims_[*job].is_running || verdicts_[*job].cores != 0;
+      has_started ? Give(*job, 1) : TryToStart(*job);
     }
     for (QueueState& queue : queues_) {
       for (const auto& [user, line] : queue.lines) {
