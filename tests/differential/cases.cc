@@ -1,10 +1,12 @@
 #include "cases.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <exception>
 #include <iostream>
+#include <memory>
 #include <string_view>
 
 #include <fmt/core.h>
@@ -79,6 +81,12 @@ Options RandomOptions(Random& random, std::size_t input_bytes) {
   options.like_hadoop = random.OneIn(6);
   options.isolate_tasks = random.OneIn(6);
   options.profile = random.OneIn(12);
+  if (random.OneIn(4)) {
+    options.allowed_threads = [calls = std::make_shared<std::atomic<int>>(),
+                               period = random.Pick({1, 5, 1000})] {
+      return 1 + (*calls)++ / period % 5;
+    };
+  }
   // Hadoop's own ring, or one for a large input, would not fit.
   const bool ring_fits =
       options.ring_bytes != 0 ? options.ring_bytes < (1 << 20) : !options.like_hadoop;

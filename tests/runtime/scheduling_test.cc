@@ -1,8 +1,11 @@
 // The parts of the engine whose decisions a job's result does not show.
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -66,6 +69,32 @@ TEST(TaskGraph, SharesWorkersAmongNodesByTheirCores) {
   const std::vector<NumaNode> nodes = {{.cores = 2}, {.cores = 6}};
   EXPECT_EQ(std::ranges::count(AssignNodes(nodes, 8), 0), 2);
   EXPECT_EQ(AssignNodes(nodes, 2), (Sizes{0, 1}));
+}
+
+TEST(TaskGraph, ThreadsRestWhileTheyAreNotAllowedAndComeBack) {
+  constexpr std::size_t kStretch = 300;
+  const auto allowed_at = [](std::size_t item) { return item / kStretch == 1 ? 4 : 1; };
+  std::atomic<std::size_t> done = 0;
+  std::atomic<int> working = 0;
+  std::vector<int> company(3 * kStretch);
+  Session session({.threads = 4, .allowed_threads = [&] { return allowed_at(done); }});
+  RunInOrder(session, 4, company.size(), [&](std::size_t, std::size_t item) {
+    company[item] = ++working;
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+    --working;
+    ++done;
+  });
+  const auto most_in = [&](std::size_t first, std::size_t count) {
+    return std::ranges::max(std::span(company).subspan(first, count));
+  };
+  EXPECT_EQ(std::ranges::min(company), 1);
+  EXPECT_EQ(most_in(0, kStretch), 1);
+  EXPECT_GT(most_in(kStretch, kStretch), 1);
+  // The others may each have had an item in hand.
+  const auto crowded =
+      std::ranges::count_if(std::span(company).last(kStretch), [](int count) { return count > 2; });
+  EXPECT_LT(crowded, 10);
+  EXPECT_EQ(company.back(), 1);
 }
 
 TEST(TaskGraph, RunsEveryStageOnSeveralNodes) {

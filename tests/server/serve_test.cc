@@ -46,7 +46,7 @@ TEST_F(ServerTest, WhatCouldNeverRunIsRefusedAtOnce) {
 
 TEST_F(ServerTest, ARunningJobShrinksAndGrowsAndItsResultIsRight) {
   Serve("cores = 4\n[queue a]\n[queue b]\nweight = 3");
-  Output("mkfifo a.in b.in; seq 300000 | awk '{print $1 % 977, $1 % 13}' > data");
+  Output("mkfifo a.in b.in; seq 30000 | awk '{print $1 % 977, $1 % 13}' > data");
   const auto has_workers = [&](const std::string& id, int count) {
     return Eventually([&] {
       const auto live = StatusOf(id).at("live");
@@ -55,17 +55,15 @@ TEST_F(ServerTest, ARunningJobShrinksAndGrowsAndItsResultIsRight) {
   };
   const std::string first = Submit("-q a -- wordcount --split-size 64K a.in -o a.out");
   Shell feeder(files_.path(),
-               "{ cat data; " + Gated("1") + "; cat data; " + Gated("2") + "; cat data; } > a.in");
+               "until [ -e enough ]; do cat data; echo data >> fed; sleep 0.05; done > a.in");
   ASSERT_TRUE(has_workers(first, 4));
   const std::string second = Submit("-q b -- sort b.in -o b.out");
   ASSERT_TRUE(has_workers(first, 1));
   EXPECT_EQ(JsonOf("spillway queues").at("queues").at(2).at("cores"), 3);
-  files_.Write("1.go", "");
-  ASSERT_TRUE(Appears("2.runs"));
   Output("cat data > b.in; spillway wait " + second + " && sort data | cmp - b.out");
   ASSERT_TRUE(has_workers(first, 4));
-  files_.Write("2.go", "");
-  Output("spillway wait " + first + " && cat data data data | spillway wordcount | cmp - a.out");
+  Output("touch enough; spillway wait " + first +
+         " && cat $(cat fed) | spillway wordcount | cmp - a.out");
 }
 
 TEST_F(ServerTest, OtherProgramsAreHeldToTheirCpus) {

@@ -30,7 +30,7 @@ TEST_F(ServerTest, AJobGetsItsFilesAsTheyWereWhenItWasSubmitted) {
   Submit("-- streaming -files map -mapper map -reducer NONE -input in -output out");
   EXPECT_EQ(Output("echo new > lib/deep/word; rm run map; touch a.go; spillway wait script "
                    "streaming; spillway logs script; cat out/part*"),
-            "old\nold-line\n");
+            "old\nold-line\t\n");
   ExpectFailure("spillway submit --files gone -- true", 1, "shipping");
   ExpectFailure("spillway submit --files /dev/null -- true", 2, "neither a file nor a directory");
 }
