@@ -150,10 +150,11 @@ class GraphDrawing {
     if (to.row != from.row + 1) {
       // It goes round the boxes between, in a lane that it shares with others to the same node.
       const std::size_t lane = lanes_.try_emplace(edge.to, lanes_.size()).first->second;
-      route = fmt::format("M{} {} v{} H{} V{} H{} V{}",
-                          from.left() + kBoxWidth - (edge.is_error ? 16 : 32), start_y,
-                          edge.is_error ? 7 : 12, LaneX(lane), end_y - (edge.is_error ? 13 : 18),
-                          end_x, end_y - 4);
+      // From the end, so that their dashes fall on each other.
+      route = fmt::format("M{} {} V{} H{} V{} H{} V{}", end_x, end_y - 4,
+                          end_y - (edge.is_error ? 13 : 18), LaneX(lane),
+                          start_y + (edge.is_error ? 7 : 12),
+                          from.left() + kBoxWidth - (edge.is_error ? 16 : 32), start_y);
     }
     const Node& source = workflow_.nodes[edge.from];
     const bool is_taken = source.transition == workflow_.nodes[edge.to].name ||
