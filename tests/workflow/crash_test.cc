@@ -15,10 +15,14 @@
 #include "history/local_service.h"
 #include "home_test.h"
 #include "replaced_system.h"
+#include "sanitizers.h"
 #include "workflow/workflow_command.h"
 
 namespace spillway::test {
 namespace {
+
+// Sanitized programs are slow to start.
+constexpr int kMomentsApart = kIsSanitized ? 3 : 1;
 
 int moments_left = 0;
 bool is_committing = false;
@@ -80,7 +84,7 @@ class CrashTest : public HomeTest {
   void Sweep(const std::string& summary, const std::string& expected, int least_moments) const {
     history::Id last = 0;
     int moment = 0;
-    for (bool is_killed = true; is_killed && !HasFailure(); ++moment) {
+    for (bool is_killed = true; is_killed && !HasFailure(); moment += kMomentsApart) {
       SCOPED_TRACE("moment " + std::to_string(moment));
       std::filesystem::remove_all(files_ / "work");
       std::filesystem::copy(files_ / "app", files_ / "work",
