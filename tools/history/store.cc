@@ -14,9 +14,9 @@
 namespace spillway::history {
 namespace {
 
-const Home& Prepared(const Home& home) {
+std::filesystem::path PreparedDatabase(const Home& home) {
   home.Prepare();
-  return home;
+  return home.database();
 }
 
 // Inserts a row with the object's fields, or gives them to the row that has its `key`.
@@ -32,8 +32,7 @@ std::vector<Json> Put(Database& database, std::string_view table, std::string_vi
 
 }  // namespace
 
-Store::Store(Home home)
-    : home_(std::move(home)), database_(Prepared(home_).database(), kMigrations) {}
+Store::Store(Home home) : home_(std::move(home)), database_(PreparedDatabase(home_), kMigrations) {}
 
 Json Store::Row(const char* table, Id id) {
   std::vector<Json> rows = database_.Run(fmt::format("SELECT * FROM {} WHERE id = ?", table), {id});

@@ -48,7 +48,7 @@ std::string Fill(const Template& text, const std::function<std::string(const Exp
 std::optional<Value> Evaluation::Try(const Expression& expression) {
   const Definition* const outermost = definition_;
   try {
-    const Value value = Evaluate(expression);
+    Value value = Evaluate(expression);
     NoteIfGap(value, "an expression");
     return value;
   } catch (const NotYetKnown&) {
