@@ -18,6 +18,7 @@ spillway_add_layer(spillway_io
   file.cc
   file_content.cc
   file_plan.cc
+  file_shares.cc
   file_sink.cc
   file_source.cc
   file_split.cc
@@ -34,6 +35,7 @@ spillway_add_layer(spillway_io
   permissions.cc
   pipe_stream.cc
   printable.cc
+  probed_files.cc
   quote_chain.cc
   run_index.cc
   run_reader.cc

@@ -4,15 +4,10 @@
 #include <functional>
 #include <utility>
 
-#include "pages.h"
-
 namespace spillway::detail {
 namespace {
 
 using Kind = FileGroup::Kind;
-
-// Opening a file costs about as much as mapping this many bytes.
-constexpr std::uint64_t kBytesPerOpen = 4 * kKiB;
 
 void AddFile(std::vector<FileGroup>& groups, FileGroup file, const SplitSettings& settings) {
   if (file.kind == Kind::kStream) return groups.push_back(file);
@@ -21,8 +16,8 @@ void AddFile(std::vector<FileGroup>& groups, FileGroup file, const SplitSettings
   if (file.bytes > split_bytes + slop_bytes) {
     file.kind = Kind::kLargeFile;
     file.number_count = (file.bytes - slop_bytes + split_bytes - 1) / split_bytes;
-    return groups.push_back(file);
   }
+  if (file.kind == Kind::kLargeFile) return groups.push_back(file);
   if (groups.empty() || groups.back().kind != Kind::kSmallFiles || settings.by_file) {
     return groups.push_back(file);
   }
@@ -68,7 +63,12 @@ std::vector<FileGroup> PlanFiles(std::span<const ListedFile> files,
                                  const SplitSettings& settings) {
   std::vector<FileGroup> groups;
   for (std::size_t file = 0; file < files.size(); ++file) {
-    FileGroup group{.first_file = file, .bytes = files[file].bytes};
+    FileGroup group{.first_file = file, .bytes = files[file].bytes_to_read()};
+    if (files[file].range) {
+      group.kind = Kind::kLargeFile;
+      AddFile(groups, group, settings);
+      continue;
+    }
     if (settings.by_file && is_compressed[file] && is_splittable) {
       groups.push_back(group);
       continue;

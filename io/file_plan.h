@@ -7,15 +7,19 @@
 #include <vector>
 
 #include "listing.h"
+#include "pages.h"
 #include "split.h"
 
 namespace spillway::detail {
+
+// Opening a file costs about as much as mapping this many bytes.
+inline constexpr std::uint64_t kBytesPerOpen = 4 * kKiB;
 
 // Files that follow each other in input order, as plain data, and the numbers of their splits.
 struct FileGroup {
   enum class Kind : std::uint8_t {
     kStream,      // One file that is cut as it is read, into at most `number_count` splits.
-    kLargeFile,   // One file of `number_count` parts.
+    kLargeFile,   // One file, or a range of one, of `number_count` parts.
     kSmallFiles,  // Whole files that share one split.
   };
 

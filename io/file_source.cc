@@ -3,21 +3,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <functional>
-#include <numeric>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include <spillway/error.h>
 
-#include "decompressing_stream.h"
-#include "file_content.h"
 #include "file_plan.h"
 #include "file_split.h"
-#include "input_file.h"
 #include "listing.h"
 #include "pages.h"
+#include "probed_files.h"
 #include "read_context.h"
 #include "shared_file.h"
 #include "stream_pool.h"
@@ -29,32 +24,24 @@ namespace {
 constexpr std::uint64_t kMaxCuts = 100'000;
 // A split with quotes is scanned and then parsed, and should stay in the cache between the two.
 constexpr std::uint64_t kMaxQuotedSplitBytes = kMiB;
-// Planning opens this many of the largest files, and those that it would cut. Any other is small
-// beside the whole input, so its own task finds out whether it is compressed, and decodes it.
-constexpr std::size_t kProbedFiles = 32;
 // A smaller compressed file is not worth sharing among workers.
 constexpr std::uint64_t kMinSharedStreamBytes = 64 * kKiB;
 
 class FileSource final : public SplitSource {
  public:
-  FileSource(const Files& files, FramingPtr framing, const ShareWork& share)
-      : context_{files, std::move(framing)},
-        files_(ListFiles(files, SIZE_MAX, share)),
-        decoders_(files_.size()) {
-    ProbeGreatest(&ListedFile::bytes);
-    // A live log may be rotated before its turn, and its successor may have the same inode.
-    ProbeGreatest(&ListedFile::modified_seconds);
-  }
+  FileSource(const Files& files, FramingPtr framing, std::vector<ListedFile> listed)
+      : context_{files, std::move(framing)}, files_(std::move(listed), *context_.framing) {}
 
   InputSize size() const override {
     InputSize size;
     bool has_pipe = false;
     bool has_decoder = false;
-    for (const ListedFile& file : files_) {
-      size.bytes += file.bytes;
+    for (std::size_t index = 0; index < files_.size(); ++index) {
+      const ListedFile& file = files_[index];
+      size.bytes += file.bytes_to_read();
       size.is_exact &= !file.is_stream;
       has_pipe |= file.is_pipe;
-      if (const auto& decoder = decoders_[file.number]; decoder.is_needed) {
+      if (const auto& decoder = files_.decoder(index); decoder.is_needed) {
         has_decoder = true;
         size.decoder_bytes = std::max(size.decoder_bytes, decoder.bytes);
       }
@@ -75,7 +62,8 @@ class FileSource final : public SplitSource {
     settings.split_bytes = std::max(settings.split_bytes, size().bytes / most_cuts + 1);
 
     std::vector<bool> is_compressed(files_.size());
-    for (const ListedFile& file : files_) {
+    for (std::size_t index = 0; index < files_.size(); ++index) {
+      const ListedFile& file = files_[index];
       if (settings.refuses_pipes && file.is_pipe) {
         throw Error(ErrorCode::kUsage,
                     "Hadoop's plan needs regular files, which " + file.name() + " is not");
@@ -83,12 +71,11 @@ class FileSource final : public SplitSource {
       // Whoever shares standard input with us expects to find it used up.
       if (file.path == "-" && !file.is_stream)
         lseek(STDIN_FILENO, static_cast<off_t>(file.bytes), SEEK_SET);
-      if (file.bytes > settings.split_bytes) Probe(file.number);
-      is_compressed[file.number] =
-          decoders_[file.number].is_needed &&
-          file.bytes > std::min(settings.split_bytes, kMinSharedStreamBytes);
+      if (file.bytes > settings.split_bytes) files_.Probe(index);
+      is_compressed[index] = files_.decoder(index).is_needed &&
+                             file.bytes > std::min(settings.split_bytes, kMinSharedStreamBytes);
     }
-    groups_ = PlanFiles(files_, is_compressed, context_.framing->IsSplittable(), settings);
+    groups_ = PlanFiles(files_.all(), is_compressed, context_.framing->IsSplittable(), settings);
 
     std::uint64_t numbers = 0;
     for (const FileGroup& group : groups_) {
@@ -100,36 +87,6 @@ class FileSource final : public SplitSource {
   }
 
  private:
-  struct ProbedDecoder {
-    bool was_probed = false;
-    bool is_needed = false;
-    std::uint64_t bytes = 0;
-  };
-
-  template <class Measure>
-  void ProbeGreatest(Measure ListedFile::* measure) {
-    std::vector<std::size_t> order(files_.size());
-    std::iota(order.begin(), order.end(), 0);
-    const auto middle =
-        order.begin() + static_cast<std::ptrdiff_t>(std::min(kProbedFiles, order.size()));
-    std::ranges::nth_element(order, middle, std::greater(),
-                             [&](std::size_t file) { return files_[file].*measure; });
-    std::for_each(order.begin(), middle, [&](std::size_t file) { Probe(file); });
-  }
-
-  void Probe(std::size_t file) {
-    ProbedDecoder& decoder = decoders_[file];
-    if (files_[file].is_stream || std::exchange(decoder.was_probed, true)) return;
-    try {
-      const InputFile input(files_[file], ReadMethod::kPread);
-      files_[file].fingerprint = Fingerprint(input.first_bytes());
-      decoder.is_needed = IsCompressed(files_[file], input.first_bytes(), *context_.framing);
-      if (decoder.is_needed)
-        decoder.bytes = DecompressingStream::DecoderBytesFor(input.first_bytes());
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the file's own task reports it.
-    }
-  }
-
   std::unique_ptr<Split> Claim(ByteBuffer& scratch, Lock& lock) override {
     for (;;) {
       if (streams_.ReadDue(lock)) continue;
@@ -159,16 +116,17 @@ class FileSource final : public SplitSource {
     const FileGroup& group = groups_[next_];
     if (group.kind == FileGroup::Kind::kSmallFiles) {
       ++next_;
-      return std::make_unique<FileSplit>(
-          group.first_number, std::span(files_).subspan(group.first_file, group.file_count),
-          context_, scratch);
+      return std::make_unique<FileSplit>(group.first_number,
+                                         files_.all().subspan(group.first_file, group.file_count),
+                                         context_, scratch);
     }
     if (!large_file_)
       large_file_ = std::make_shared<SharedFile>(files_[group.first_file], context_);
     const std::uint64_t split_bytes = context_.settings.split_bytes;
     const bool is_last = next_part_ + 1 == group.number_count;
-    const FilePart part{next_part_, next_part_ * split_bytes,
-                        is_last ? group.bytes : (next_part_ + 1) * split_bytes};
+    const FileRange range = files_[group.first_file].range_to_read();
+    const std::uint64_t begin = range.begin + next_part_ * split_bytes;
+    const FilePart part{next_part_, begin, is_last ? range.end : begin + split_bytes};
     auto split = std::make_unique<FileSplit>(group.first_number + part.index, large_file_, part,
                                              context_, scratch);
     ++next_part_;
@@ -181,8 +139,7 @@ class FileSource final : public SplitSource {
   }
 
   ReadContext context_;
-  std::vector<ListedFile> files_;
-  std::vector<ProbedDecoder> decoders_;
+  ProbedFiles files_;
   std::vector<FileGroup> groups_;
 
   std::size_t next_ = 0;
@@ -195,7 +152,12 @@ class FileSource final : public SplitSource {
 
 std::unique_ptr<SplitSource> MakeFileSource(const Files& files, FramingPtr framing,
                                             const ShareWork& share) {
-  return std::make_unique<FileSource>(files, std::move(framing), share);
+  return MakeListedSource(files, std::move(framing), ListFiles(files, SIZE_MAX, share));
+}
+
+std::unique_ptr<SplitSource> MakeListedSource(const Files& files, FramingPtr framing,
+                                              std::vector<ListedFile> listed) {
+  return std::make_unique<FileSource>(files, std::move(framing), std::move(listed));
 }
 
 }  // namespace spillway::detail

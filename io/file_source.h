@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include <spillway/files.h>
 #include <spillway/framing.h>
@@ -13,5 +14,8 @@ namespace spillway::detail {
 // Lists the files now, and opens each when its turn comes.
 std::unique_ptr<SplitSource> MakeFileSource(const Files& files, FramingPtr framing,
                                             const ShareWork& share = {});
+// Reads only `listed`, which are some of the files or ranges of them.
+std::unique_ptr<SplitSource> MakeListedSource(const Files& files, FramingPtr framing,
+                                              std::vector<ListedFile> listed);
 
 }  // namespace spillway::detail

@@ -22,11 +22,12 @@ bool FileSplit::NextBlock(Block& block) {
       if (!std::exchange(is_open_, true)) OpenCurrent();
       has_block = NextOfCurrent(block);
     });
-    if (has_block) return true;
-    // Later parts may be waiting to hear from this one.
-    if (!is_sound && part_) {
-      file_->quotes().Publish(part_->index, {QuoteState::kLost, QuoteState::kLost});
+    if (has_block) {
+      if (files_[current_].range_to_read().is_sample) ++current_;
+      return true;
     }
+    // Later parts may be waiting to hear from this one.
+    if (!is_sound && part_) file_->quotes().Publish(part_->index, kLosesQuotes);
     CloseCurrent();
   }
   return false;
@@ -38,7 +39,7 @@ void FileSplit::OpenCurrent() {
   file_->Open();
   const FilePart part = part_.value_or(FilePart{.end = listed.bytes});
   if (file_->is_compressed()) {
-    if (part.index == 0) cutter_.emplace(listed, context_, file_->file());
+    if (part.begin == 0) cutter_.emplace(listed, context_, file_->file());
   } else if (file_->layout().framing) {
     reader_.emplace(*file_, part, context_, scratch_);
   }

@@ -30,8 +30,14 @@ bool FilesState::PassesOver(const Files& files, const std::string& name, const E
   if (!files.on_damaged || !IsFaultOfFile(error)) return false;
   FilesState& state = *files.shared_.state;
   const std::scoped_lock lock(state.mutex_);
-  if (state.damaged_.insert(name).second) files.on_damaged(error);
+  if (state.damaged_.emplace(name, error.what()).second) files.on_damaged(error);
   return true;
+}
+
+std::map<std::string, std::string> FilesState::PassedOver(const Files& files) {
+  FilesState& state = *files.shared_.state;
+  const std::scoped_lock lock(state.mutex_);
+  return state.damaged_;
 }
 
 }  // namespace spillway::detail

@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <utility>
 
@@ -34,11 +33,13 @@ class FilesState {
   // Whether `error`, which arose in reading the file `name`, is one to pass that file over for.
   // If so on_damaged hears of it, unless it has heard of that file before.
   static bool PassesOver(const Files& files, const std::string& name, const Error& error);
+  // The files that have been passed over, each with its error's message.
+  static std::map<std::string, std::string> PassedOver(const Files& files);
 
  private:
   std::mutex mutex_;
   std::map<std::pair<dev_t, ino_t>, std::shared_ptr<KeptPipe>> pipes_;
-  std::set<std::string> damaged_;
+  std::map<std::string, std::string> damaged_;
 };
 
 }  // namespace spillway::detail

@@ -5,12 +5,25 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <spillway/files.h>
+#include <spillway/types.h>
+
+#include "quote_chain.h"
 
 namespace spillway::detail {
+
+// The part of a file that one process reads. It owns records as a FilePart does.
+struct FileRange {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  QuoteState quotes = QuoteState::kOutside;  // At its start.
+  bool is_sample = false;                    // Each of its splits then ends after one block.
+  SPILLWAY_FIELDS(begin, end, quotes, is_sample)
+};
 
 // An input as it was when the job started. A file that grows is read to this size.
 struct ListedFile {
@@ -23,8 +36,13 @@ struct ListedFile {
   std::int64_t modified_seconds = 0;
   dev_t device = 0;
   ino_t inode = 0;
-  std::uint64_t fingerprint = 0;  // Of its first bytes; zero unless it was opened then.
+  std::uint64_t fingerprint = 0;        // Of its first bytes; zero unless it was opened then.
+  std::optional<FileRange> range = {};  // Unless all of it is read.
+  SPILLWAY_FIELDS(path, is_stream, is_pipe, is_device, bytes, number, modified_seconds, device,
+                  inode, fingerprint, range)
 
+  FileRange range_to_read() const { return range.value_or(FileRange{.end = bytes}); }
+  std::uint64_t bytes_to_read() const { return range ? range->end - range->begin : bytes; }
   std::string name() const { return path == "-" ? "standard input" : path; }
 };
 

@@ -14,23 +14,25 @@ constexpr std::size_t kSmallPeekBytes = 64 * kKiB;
 
 }  // namespace
 
-PartReader::PartReader(SharedFile& shared, const FilePart& part, const ReadContext& context,
-                       ByteBuffer& scratch)
+PartReader::PartReader(SharedFile& shared, const ReadContext& context, ByteBuffer& scratch)
     : file_(*shared.file()),
       framing_(*shared.layout().framing),
       context_(context),
-      scratch_(scratch) {
-  const std::uint64_t first_record = std::min(shared.layout().first_record_offset, file_.size());
+      scratch_(scratch),
+      first_record_(std::min(shared.layout().first_record_offset, file_.size())) {}
+
+PartReader::PartReader(SharedFile& shared, const FilePart& part, const ReadContext& context,
+                       ByteBuffer& scratch)
+    : PartReader(shared, context, scratch) {
   const bool is_only_part = part.begin == 0 && part.end == file_.size();
   if (is_only_part || !framing_.IsSplittable()) {
-    position_ = first_record;
-    end_ = part.index == 0 ? file_.size() : position_;
+    position_ = first_record_;
+    end_ = part.begin == 0 ? file_.size() : position_;
   } else if (!framing_.HasQuotes()) {
-    FindStretch(part, first_record);
+    FindStretch(part);
   } else {
-    const bool has_end = FindStretch(part, first_record);
-    const QuoteEffect effect =
-        has_end ? EffectOfStretch() : QuoteEffect{QuoteState::kLost, QuoteState::kLost};
+    const bool has_end = FindStretch(part);
+    const QuoteEffect effect = has_end ? EffectOfStretch() : kLosesQuotes;
     shared.quotes().Publish(part.index, effect);
     if (position_ != end_) {
       const QuoteState state =
@@ -45,14 +47,20 @@ PartReader::~PartReader() {
   if (released_ != position_) file_.Release(released_, position_);
 }
 
-bool PartReader::FindStretch(const FilePart& part, std::uint64_t first_record) {
-  if (part.end <= first_record) return true;
+QuoteEffect PartReader::EffectOf(SharedFile& shared, const FilePart& part,
+                                 const ReadContext& context, ByteBuffer& scratch) {
+  PartReader reader(shared, context, scratch);
+  return reader.FindStretch(part) ? reader.EffectOfStretch() : kLosesQuotes;
+}
+
+bool PartReader::FindStretch(const FilePart& part) {
+  if (part.end <= first_record_) return true;
   const auto begin =
-      part.begin <= first_record ? first_record : RecordAfter(part.begin, part.end - part.begin);
+      part.begin <= first_record_ ? first_record_ : RecordAfter(part.begin, part.end - part.begin);
   // A part in the middle of a long record finds no start of its own, and is empty.
   if (!begin) return true;
   const auto end = RecordAfter(part.end, context_.settings.max_record_bytes);
-  position_ = *begin;
+  released_ = position_ = *begin;
   // With no end in reach, reading on finds the record that is too large, and names it.
   end_ = end.value_or(file_.size());
   return end.has_value();
@@ -72,7 +80,7 @@ QuoteEffect PartReader::EffectOfStretch() {
     }
     // Only a record past the limit makes a piece this long, and reading will come upon it.
     if (next - at > 2 * piece_bytes + context_.settings.max_block_bytes()) {
-      return {QuoteState::kLost, QuoteState::kLost};
+      return kLosesQuotes;
     }
     // With a little more, the same bytes usually serve for the record that crosses the end.
     const std::string_view piece = View(at, next - at + kFirstPeekBytes).substr(0, next - at);

@@ -17,7 +17,7 @@ namespace spillway::detail {
 
 // Bytes [begin, end) of a file, which own the records that follow a delimiter which begins there.
 struct FilePart {
-  std::size_t index = 0;  // Among the file's parts.
+  std::size_t index = 0;  // Among the parts of the file's range.
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
 };
@@ -33,13 +33,19 @@ class PartReader {
   PartReader& operator=(const PartReader&) = delete;
   ~PartReader();
 
+  // What the part does to the state of the quotes. This waits for no other part.
+  static QuoteEffect EffectOf(SharedFile& shared, const FilePart& part, const ReadContext& context,
+                              ByteBuffer& scratch);
+
   // False at the end, once the file is known not to have changed.
   bool NextBlock(Block& block);
 
  private:
+  PartReader(SharedFile& shared, const ReadContext& context, ByteBuffer& scratch);
+
   // Sets the range from the first place that NextRecord finds in the part to the first after it.
   // Returns false if the latter is out of reach.
-  bool FindStretch(const FilePart& part, std::uint64_t first_record);
+  bool FindStretch(const FilePart& part);
   QuoteEffect EffectOfStretch();
   // Moves either end of the range that lies inside quotes to the next record.
   void LeaveQuotes(QuoteState at_begin, QuoteState at_end, std::uint64_t stretch_end);
@@ -57,6 +63,7 @@ class PartReader {
   const ReadContext& context_;
   ByteBuffer& scratch_;
   ByteBuffer peeked_;
+  std::uint64_t first_record_;
 
   std::uint64_t viewed_offset_ = 0;
   std::string_view viewed_;

@@ -24,9 +24,13 @@ struct QuoteEffect {
   }
 };
 
+inline constexpr QuoteEffect kLosesQuotes{QuoteState::kLost, QuoteState::kLost};
+
 // Composes the effects of a file's stretches in order. Any thread may use it.
 class QuoteChain {
  public:
+  explicit QuoteChain(QuoteState at_start) : states_{at_start} {}
+
   // Only the first effect given for a stretch counts, so a task may be tried again.
   void Publish(std::size_t stretch, QuoteEffect effect);
   // Waits until all earlier stretches are published, so their tasks must have started.
@@ -35,8 +39,7 @@ class QuoteChain {
  private:
   std::mutex mutex_;
   std::condition_variable extended_;
-  std::vector<QuoteState> states_ = {
-      QuoteState::kOutside};  // Before each stretch, as far as known.
+  std::vector<QuoteState> states_;  // Before each stretch, as far as known.
   std::map<std::size_t, QuoteEffect> early_;
 };
 

@@ -17,7 +17,7 @@ class SharedFile {
  public:
   // The references must outlive it.
   SharedFile(const ListedFile& listed, const ReadContext& context)
-      : listed_(listed), context_(context) {}
+      : listed_(listed), context_(context), quotes_(listed.range_to_read().quotes) {}
 
   // Any threads may call this. The first opens the file, and the others wait and share its fate.
   void Open();

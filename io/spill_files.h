@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <mutex>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "file.h"
@@ -36,6 +37,8 @@ class SpillFile {
   Extent Append(const std::filesystem::path& directory, std::string_view bytes);
 
  private:
+  friend class SpillFiles;
+
   std::mutex opening_;
   File file_;
   std::atomic<std::uint64_t> end_ = 0;
@@ -48,6 +51,9 @@ class SpillFiles {
   // A `directory` that is not empty must be usable, so that a mistake in it does not wait for the
   // first spill.
   SpillFiles(const std::filesystem::path& directory, std::size_t writers);
+  // Puts everything in this one empty file instead, which Close completes.
+  explicit SpillFiles(File only) : files_(1) { files_.front().file_ = std::move(only); }
+  void Close() { files_.front().file_.Close(); }
 
   // Writers are spread over the files, because writes to one file take turns.
   Extent Append(std::size_t writer, std::string_view bytes);

@@ -2,11 +2,13 @@
 
 #include <iterator>
 #include <tuple>
+#include <vector>
 
 #include <fmt/core.h>
 #include <spillway/detail/append_encoded.h>
 #include <spillway/error.h>
 
+#include "message.h"
 #include "printable.h"
 
 namespace spillway::records {
@@ -45,6 +47,36 @@ void Ledger::AddBlock(const RecordFile& file, std::uint64_t offset, std::uint64_
   blocks_[{file.number, offset}] = {line_ends, counts};
 }
 
+std::string Ledger::EntriesOf(const Piece& piece) const {
+  std::string entries = piece.entries;
+  if (keeps_rejects()) scratch_.Fetch(piece.kept, entries);
+  return entries;
+}
+
+// The entries of the pieces follow it one by one, as they need not fit in memory.
+struct Ledger::Exported {
+  std::map<std::uint64_t, File> files;
+  std::map<BlockId, Tally> blocks;
+  std::optional<Fatal> fatal;
+  std::vector<std::pair<BlockId, std::size_t>> pieces = {};
+  SPILLWAY_FIELDS(files, blocks, fatal, pieces)
+};
+
+void Ledger::Export(const detail::Tallying::Write& write) const {
+  Exported exported{files_, blocks_, fatal_};
+  for (const auto& [place, piece] : pieces_) exported.pieces.push_back(place);
+  write(detail::EncodeMessage(exported));
+  for (const auto& [place, piece] : pieces_) write(EntriesOf(piece));
+}
+
+void Ledger::Import(const detail::Tallying::ReadNext& read) {
+  auto more = detail::DecodeMessage<Exported>(read());
+  files_.merge(more.files);
+  blocks_.merge(more.blocks);
+  if (more.fatal) AddFatal(more.fatal->block, more.fatal->line_in_block, more.fatal->reason);
+  for (const auto& [block, sequence] : more.pieces) AddRejects(block, sequence, read());
+}
+
 std::string Ledger::Describe(BlockId block, std::uint64_t line_in_block,
                              std::string_view reason) const {
   const File& file = files_.at(block.file_number);
@@ -67,8 +99,7 @@ RecordCounts Ledger::Close() {
   }
 
   for (const auto& [place, piece] : pieces_) {
-    std::string entries = piece.entries;
-    if (keeps_rejects()) scratch_.Fetch(piece.kept, entries);
+    const std::string entries = EntriesOf(piece);
     std::string written;
     for (std::string_view rest = entries; !rest.empty();) {
       detail::Decoded<Entry, kEntryForm> entry(rest);

@@ -12,8 +12,10 @@
 
 #include <spillway/records.h>
 #include <spillway/scratch_file.h>
+#include <spillway/types.h>
 
 #include "record_file.h"
+#include "tallying.h"
 
 namespace spillway::records {
 
@@ -24,6 +26,7 @@ class Ledger {
  public:
   struct BlockId {
     std::uint64_t file_number, offset;
+    SPILLWAY_FIELDS(file_number, offset)
     auto operator<=>(const BlockId&) const = default;
   };
 
@@ -41,6 +44,10 @@ class Ledger {
   void AddBlock(const RecordFile& file, std::uint64_t offset, std::uint64_t line_ends,
                 const RecordCounts& counts);
 
+  // As in Tallying.
+  void Export(const detail::Tallying::Write& write) const;
+  void Import(const detail::Tallying::ReadNext& read);
+
   // Writes out the rejects. Throws Error for the first fatal one.
   RecordCounts Close();
 
@@ -49,10 +56,12 @@ class Ledger {
     std::uint64_t line_ends;
     RecordCounts counts;
     std::uint64_t first_line = 0;
+    SPILLWAY_FIELDS(line_ends, counts.used, counts.filtered, counts.blank, counts.rejected)
   };
   struct File {
     std::string name;
     std::uint64_t header_lines;
+    SPILLWAY_FIELDS(name, header_lines)
   };
   struct Piece {
     std::string entries;  // Unless they are in the scratch file.
@@ -62,8 +71,11 @@ class Ledger {
     BlockId block;
     std::uint64_t line_in_block;
     std::string reason;
+    SPILLWAY_FIELDS(block, line_in_block, reason)
   };
+  struct Exported;
 
+  std::string EntriesOf(const Piece& piece) const;
   std::string Describe(BlockId block, std::uint64_t line_in_block, std::string_view reason) const;
 
   SinkPtr rejects_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "message.h"
 #include "text_tools.h"
 
 namespace spillway {
@@ -60,22 +61,45 @@ RecordCounts Pass::ScanStart(const FileStart& start, const VisitRows& visit) {
   return ledger_->Close();
 }
 
+Pass::Sightings Pass::AllSightings() const {
+  Sightings all = imported_;
+  for (const auto& scanner : idle_) {
+    all.has_parsed_any |= scanner->has_parsed_any();
+    for (std::size_t index = 0; index < recipe_.wanted.size(); ++index) {
+      if (scanner->parser().HasSeen(index)) all.fields.insert(index);
+    }
+  }
+  return all;
+}
+
 void Pass::CheckFieldsWereSeen() const {
-  if (std::ranges::none_of(idle_, &Scanner::has_parsed_any)) return;
-  for (std::size_t index = 0; index < recipe_.wanted.size(); ++index) {
-    const auto has_seen = [&](const auto& scanner) { return scanner->parser().HasSeen(index); };
-    if (std::ranges::none_of(idle_, has_seen)) {
+  const Sightings seen = AllSightings();
+  for (std::size_t index = 0; seen.has_parsed_any && index < recipe_.wanted.size(); ++index) {
+    if (!seen.fields.contains(index)) {
       ThrowNoField("the input", recipe_.wanted[index].name, known_names_);
     }
   }
 }
 
+void Pass::Export(const Write& write) {
+  write(detail::EncodeMessage(AllSightings()));
+  ledger_->Export(write);
+}
+
+void Pass::Import(const ReadNext& read) {
+  auto more = detail::DecodeMessage<Sightings>(read());
+  imported_.has_parsed_any |= more.has_parsed_any;
+  imported_.fields.merge(more.fields);
+  ledger_->Import(read);
+}
+
 void Pass::Finish() {
   const RecordCounts counts = ledger_->Close();
   CheckFieldsWereSeen();
-  const bool has_parsed_any = std::ranges::any_of(idle_, &Scanner::has_parsed_any);
+  const bool has_parsed_any = AllSightings().has_parsed_any;
   // The same input may be given to another job.
   idle_.clear();
+  imported_ = {};
   ledger_ = std::make_unique<Ledger>(options_.rejects, options_.temp_dir);
 
   if (recipe_.syntax->is_selective() && !has_parsed_any && counts.filtered != 0) {

@@ -3,18 +3,20 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "ledger.h"
 #include "recipe.h"
 #include "scanner.h"
+#include "tallying.h"
 
 namespace spillway::records {
 
 // One reading of the input, which all of a job's threads share. As the format's framing, it gives
 // each file one of its own.
-class Pass final : public Framing {
+class Pass final : public Framing, public detail::Tallying {
  public:
   // `known_names` are for the message about a field that no record has.
   Pass(Recipe recipe, const RecordOptions& options, std::vector<std::string> known_names);
@@ -29,12 +31,22 @@ class Pass final : public Framing {
   // Reports on the whole input, and throws Error if it did not have what was asked for.
   void Finish();
 
+  void Export(const Write& write) override;
+  void Import(const ReadNext& read) override;
+
   // Reads the whole records at the start of a file, in place of a job.
   RecordCounts ScanStart(const FileStart& start, const VisitRows& visit);
   void CheckFieldsWereSeen() const;
 
  private:
+  struct Sightings {
+    bool has_parsed_any = false;
+    std::set<std::size_t> fields;  // By their places among the wanted ones.
+    SPILLWAY_FIELDS(has_parsed_any, fields)
+  };
+
   std::unique_ptr<Scanner> BorrowScanner();
+  Sightings AllSightings() const;
 
   Recipe recipe_;
   RecordOptions options_;
@@ -42,6 +54,7 @@ class Pass final : public Framing {
   std::unique_ptr<Ledger> ledger_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Scanner>> idle_;
+  Sightings imported_;
 };
 
 }  // namespace spillway::records

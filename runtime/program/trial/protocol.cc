@@ -7,6 +7,7 @@
 #include <spillway/error.h>
 
 #include "../names.h"
+#include "message.h"
 
 template <>
 inline constexpr auto spillway::kFields<spillway::Options> = std::tuple{
@@ -21,13 +22,6 @@ inline constexpr auto spillway::kFields<spillway::Stats> =
 
 namespace spillway::detail {
 namespace {
-
-template <class Message>
-std::string Packed(const Message& message) {
-  std::string bytes(EncodedBytes<kValueForm>(message), 0);
-  Encode<kValueForm>(bytes.data(), message);
-  return bytes;
-}
 
 [[noreturn]] void ThrowMalformed() {
   throw Error(ErrorCode::kBadInput, "a message between spillway tune and its job is malformed");
@@ -71,14 +65,14 @@ template <class Message>
 Message Unpacked(std::string_view bytes) {
   std::string_view rest = bytes;
   TakeValid<Message>(rest);
-  return *DecodedValue<Message>(bytes);
+  return DecodeMessage<Message>(bytes);
 }
 
 }  // namespace
 
-std::string Pack(const TrialRequest& request) { return Packed(request); }
+std::string Pack(const TrialRequest& request) { return EncodeMessage(request); }
 
-std::string Pack(const TrialReport& report) { return Packed(report); }
+std::string Pack(const TrialReport& report) { return EncodeMessage(report); }
 
 TrialRequest UnpackRequest(std::string_view bytes) { return Unpacked<TrialRequest>(bytes); }
 
