@@ -48,7 +48,16 @@ target_link_libraries(spillway_runtime PUBLIC spillway_io PRIVATE TBB::tbb fmt::
 
 if(SPILLWAY_BUILD_MAIN)
   spillway_add_layer(spillway_main
+    cluster/cluster_plan.cc
+    cluster/finish_step.cc
+    cluster/map_step.cc
+    cluster/plan_step.cc
+    cluster/reduce_step.cc
+    cluster/run_transfer.cc
+    cluster/task_result.cc
+    cluster/work_file.cc
     program/accounts.cc
+    program/cluster_step.cc
     program/command_line.cc
     program/exit_code.cc
     program/flag_value.cc

@@ -4,16 +4,17 @@
 #include <utility>
 
 #include "hash.h"
-#include "random_seed.h"
 #include "trimmed_values.h"
 
 namespace spillway::detail {
 
-Bundler::Bundler(std::size_t value_bytes, ConsumePacked consume)
-    : trims_values_(value_bytes >= sizeof(std::uint64_t)), consume_(std::move(consume)) {}
+Bundler::Bundler(std::size_t value_bytes, std::uint64_t seed, ConsumePacked consume)
+    : trims_values_(value_bytes >= sizeof(std::uint64_t)),
+      seed_(seed),
+      consume_(std::move(consume)) {}
 
 void Bundler::Add(std::span<const Record> records) {
-  const std::uint64_t seed = RandomSeed();
+  const std::uint64_t seed = seed_;
   std::array<std::uint16_t, kBatchRecords> buckets;
   for (std::size_t index = 0; index < records.size(); ++index) {
     const std::size_t bucket = buckets[index] = Hash(records[index].key(), seed) % kBuckets;

@@ -24,8 +24,8 @@ class Bundler {
   static constexpr std::size_t kBundleBytes = kKiB;
   static constexpr std::size_t kMemoryBytes = kBuckets * (kBundleBytes + kPaddingBytes);
 
-  // `consume` takes each bundle.
-  Bundler(std::size_t value_bytes, ConsumePacked consume);
+  // `consume` takes each bundle. All of a job's bundlers need the same seed.
+  Bundler(std::size_t value_bytes, std::uint64_t seed, ConsumePacked consume);
 
   void Add(std::span<const Record> records);
   void Drain();
@@ -39,6 +39,7 @@ class Bundler {
   void PassOn(std::size_t bucket, std::string_view packed);
 
   bool trims_values_;
+  std::uint64_t seed_;
   ConsumePacked consume_;
   ByteBuffer bundle_;
   Pages memory_{kMemoryBytes};

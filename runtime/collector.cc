@@ -29,7 +29,7 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
       sorter_(job, builder_) {
   if (job.session.options.like_hadoop) soft_limit_.emplace(job.ops, job.session.options);
   if (job.plan.bundles) {
-    bundler_.emplace(job.ops.value_bytes, [this](std::string_view bundle) {
+    bundler_.emplace(job.ops.value_bytes, job.bundle_seed, [this](std::string_view bundle) {
       ForEachBatch(bundle, [&](std::span<const Record> batch) { Append(batch, nullptr); });
     });
   }

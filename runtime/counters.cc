@@ -3,9 +3,12 @@
 #include <array>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 #include <spillway/error.h>
+
+#include "message.h"
 
 namespace spillway::detail {
 namespace {
@@ -39,6 +42,8 @@ constexpr auto kStatsFields = std::to_array<std::pair<Field, std::uint64_t Stats
     {&Counters::merge_passes, &Stats::merge_passes},
 });
 
+using ExportedCounters = std::pair<std::vector<std::uint64_t>, decltype(Counters::user)>;
+
 }  // namespace
 
 std::int64_t& Counters::User(const std::string& name) {
@@ -61,6 +66,22 @@ void Counters::CopyTo(Stats& stats) const {
     stats.counters.emplace(name, static_cast<std::int64_t>(this->*field));
   }
   for (const auto& [field, target] : kStatsFields) stats.*target = this->*field;
+}
+
+std::string Counters::Export() const {
+  ExportedCounters exported({}, user);
+  for (const auto& [field, name] : kHadoopCounters) exported.first.push_back(this->*field);
+  for (const auto& [field, target] : kStatsFields) exported.first.push_back(this->*field);
+  return EncodeMessage(exported);
+}
+
+Counters Counters::Import(std::string_view exported) {
+  auto [numbers, own] = DecodeMessage<ExportedCounters>(exported);
+  Counters counters{.user = std::move(own)};
+  auto number = numbers.begin();
+  for (const auto& [field, name] : kHadoopCounters) counters.*field = *number++;
+  for (const auto& [field, target] : kStatsFields) counters.*field = *number++;
+  return counters;
 }
 
 }  // namespace spillway::detail

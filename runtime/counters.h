@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 
 #include <spillway/stats.h>
 
@@ -42,6 +43,10 @@ struct Counters {
   std::int64_t& User(const std::string& name);
   void Add(const Counters& other);
   void CopyTo(Stats& stats) const;
+
+  // For another process of the same program.
+  std::string Export() const;
+  static Counters Import(std::string_view exported);
 };
 
 }  // namespace spillway::detail

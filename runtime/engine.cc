@@ -8,6 +8,7 @@
 #include <spillway/detail/engine.h>
 #include <spillway/error.h>
 
+#include "distribution.h"
 #include "job_state.h"
 #include "map_side.h"
 #include "reduce_side.h"
@@ -97,14 +98,16 @@ class BatchedJob final : public OpenJob {
 
 void RunJob(const JobOps& job, std::span<const MapInput> inputs, const OutputOps& output,
             Session& session) {
+  Distribution* const distribution = Distribution::of_process;
+  const bool had_opened_output = distribution != nullptr && distribution->HasOpenedOutput();
   WriteOutput(session, job.map_only, output.sink.get(), [&] {
-    std::vector<OpenInput> open;
-    InputSize size;
-    for (const MapInput& input : inputs) {
-      const InputSize more =
-          open.emplace_back(OpenInput{&input, OpenSource(input, session)}).source->size();
-      size = size.Plus(more);
+    if (distribution != nullptr) {
+      session.writes_result |= !had_opened_output && distribution->HasOpenedOutput();
+      if (distribution->TakeOver({job, inputs, output, session})) return;
     }
+    std::vector<OpenInput> open;
+    for (const MapInput& input : inputs) open.push_back({&input, OpenSource(input, session)});
+    const InputSize size = SizeOf(open);
     JobState state(job, session, size);
     RecordSettings(state);
     session.Time(&Stats::map_seconds, [&] {

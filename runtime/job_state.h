@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include <spillway/detail/engine.h>
 
 #include "map_plan.h"
+#include "random_seed.h"
 #include "range_sampler.h"
 #include "run_store.h"
 #include "session.h"
@@ -31,6 +33,8 @@ struct JobState {
   RunStore runs;
   std::unique_ptr<RangeSampler> sampler;  // Under the range partitioner.
   Profile::Job profile;
+  std::uint64_t bundle_seed = plan.bundles ? RandomSeed() : 0;
+  std::optional<std::uint32_t> only_partition;  // If other processes reduce the others.
 };
 
 }  // namespace spillway::detail

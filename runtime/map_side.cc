@@ -11,6 +11,12 @@
 
 namespace spillway::detail {
 
+InputSize SizeOf(std::span<const OpenInput> inputs) {
+  InputSize size;
+  for (const OpenInput& input : inputs) size = size.Plus(input.source->size());
+  return size;
+}
+
 struct MapSide::Slot {
   // Made on first use, by a thread on the slot's NUMA node.
   std::optional<Collector> collector;
@@ -80,7 +86,8 @@ MapSide::MapSide(JobState& job, const OutputOps* output)
       lease_(job.session.budget->Take(job.plan.workers * job.plan.worker_bytes +
                                       job.plan.stream_buffer_bytes)),
       decoders_(std::make_shared<DecoderMemory>(*job.session.budget, job.plan.decoders_bytes)),
-      slots_(job.plan.workers) {
+      slots_(job.plan.workers),
+      end_split_number_(Collector::kSplitNumbers) {
   if (output != nullptr && (job.ops.map_only || output->sink->KeepsPartsApart())) {
     const std::string_view header = job.ops.map_only ? output->header : std::string_view();
     writer_.emplace(job.session, *output, header, 1, job.plan.in_flight_bytes);
@@ -91,6 +98,13 @@ MapSide::MapSide(JobState& job, const OutputOps* output)
 }
 
 MapSide::~MapSide() = default;
+
+void MapSide::NumberAsShare(std::uint64_t share, std::uint64_t shares) {
+  const std::uint64_t numbers = Collector::kSplitNumbers / shares;
+  next_split_number_ = share * numbers;
+  end_split_number_ = next_split_number_ + numbers;
+  later_inputs_ = 1;
+}
 
 void MapSide::Map(std::span<OpenInput> inputs, bool is_last) {
   const std::uint64_t splits = PlanSplits(inputs);
@@ -106,10 +120,8 @@ void MapSide::Map(std::span<OpenInput> inputs, bool is_last) {
 std::uint64_t MapSide::PlanSplits(std::span<OpenInput> inputs) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t first_number = next_split_number_;
-  // A stream claims all the numbers that it is offered, and more input may follow.
-  constexpr std::uint64_t kSharesKeptBack = 1024;
-  const std::uint64_t share =
-      (Collector::kSplitNumbers - first_number) / (inputs.size() + kSharesKeptBack);
+  const std::uint64_t offered =
+      (end_split_number_ - first_number) / (inputs.size() + later_inputs_);
   for (const OpenInput& input : inputs) {
     next_split_number_ += input.source->Plan(
         {.split_bytes = job_.plan.split_bytes,
@@ -121,7 +133,7 @@ std::uint64_t MapSide::PlanSplits(std::span<OpenInput> inputs) {
          .method = job_.session.options.read,
          .in_input_order = writer_.has_value(),
          .first_number = next_split_number_,
-         .number_count = share,
+         .number_count = offered,
          .check_cancelled = [this] { job_.session.cancellation.Check(); },
          .workers = job_.plan.workers,
          .read_ahead_bytes = writer_ ? job_.plan.read_ahead_bytes : 0,

@@ -24,6 +24,8 @@ struct OpenInput {
   std::unique_ptr<SplitSource> source;
 };
 
+InputSize SizeOf(std::span<const OpenInput> inputs);
+
 // The MapTasks of a job: splits in, runs out. Collectors belong to worker slots, not to threads,
 // so they carry over from one call of Map to the next.
 class MapSide {
@@ -31,6 +33,10 @@ class MapSide {
   // Mappers write to `output` in a map-only job, or when they use named outputs. It may be null.
   MapSide(JobState& job, const OutputOps* output);
   ~MapSide();
+
+  // For a process that maps one of a job's shares, in one call of Map. Its splits are numbered
+  // after those of earlier shares, and before those of later ones.
+  void NumberAsShare(std::uint64_t share, std::uint64_t shares);
 
   // Any threads may call this at once. With `is_last`, which needs it to be the only call, slots
   // are sealed as they run out of work.
@@ -59,6 +65,9 @@ class MapSide {
   std::condition_variable slot_returned_;
   std::vector<std::size_t> free_slots_;
   std::uint64_t next_split_number_ = 0;
+  std::uint64_t end_split_number_;
+  // A stream claims all the numbers that it is offered, and more input may follow.
+  std::uint64_t later_inputs_ = 1024;
 };
 
 }  // namespace spillway::detail

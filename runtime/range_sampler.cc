@@ -46,14 +46,23 @@ void RangeSampler::Observe(std::span<const Record> records) {
   if (candidates.empty()) return;
 
   const std::scoped_lock lock(mutex_);
-  for (const auto& [hash, key] : candidates) {
-    // Of two groups with one hash, the same one is kept whichever came first.
-    std::string& kept = sample_.try_emplace(hash, key).first->second;
-    if (order_.Compare(key, kept) < 0) kept = key;
-    if (sample_.size() <= sample_size_) continue;
-    sample_.erase(std::prev(sample_.end()));
-    largest_hash_.store(sample_.rbegin()->first, std::memory_order_relaxed);
+  for (const auto& [hash, key] : candidates) Keep(hash, key);
+}
+
+void RangeSampler::Add(const Sample& more) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [hash, key] : more) {
+    if (hash <= largest_hash_) Keep(hash, key);
   }
+}
+
+void RangeSampler::Keep(std::uint64_t hash, std::string_view key) {
+  // Of two groups with one hash, the same one is kept whichever came first.
+  std::string& kept = sample_.try_emplace(hash, key).first->second;
+  if (order_.Compare(key, kept) < 0) kept = key;
+  if (sample_.size() <= sample_size_) return;
+  sample_.erase(std::prev(sample_.end()));
+  largest_hash_.store(sample_.rbegin()->first, std::memory_order_relaxed);
 }
 
 std::vector<std::string> RangeSampler::Cuts() const {

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <spillway/detail/engine.h>
@@ -23,11 +24,17 @@ class RangeSampler {
   // Any thread may call this.
   void Observe(std::span<const Record> records);
 
+  // Keys by their hashes. Adding the samples of some records is like observing them.
+  using Sample = std::map<std::uint64_t, std::string>;
+  const Sample& sample() const { return sample_; }
+  void Add(const Sample& more);
+
   // The first key of every partition but the first, or none if there were no keys.
   std::vector<std::string> Cuts() const;
 
  private:
   std::uint64_t HashOf(const Record& record) const;
+  void Keep(std::uint64_t hash, std::string_view key);
 
   const JobOps& job_;
   KeyOrder order_;
@@ -35,7 +42,7 @@ class RangeSampler {
   std::size_t sample_size_;
   std::atomic<std::uint64_t> largest_hash_ = UINT64_MAX;
   std::mutex mutex_;
-  std::map<std::uint64_t, std::string> sample_;
+  Sample sample_;
 };
 
 }  // namespace spillway::detail

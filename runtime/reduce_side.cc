@@ -41,8 +41,7 @@ class ReduceSide {
  public:
   ReduceSide(JobState& job, const OutputOps& output)
       : job_(job), session_(job.session), output_(output), stored_(job.runs.TakeAll()) {
-    lease_ = session_.budget->Take(std::clamp(session_.budget->free_bytes(), kMinMergeBytes,
-                                              WantedMergeBytes(session_.threads)));
+    lease_ = LeaseMergeMemory(session_);
     const Options& options = session_.options;
     // Hadoop's factor binds only what its reducers have no memory for.
     plan_ = PlanMerge(ListRuns(stored_), job.plan.run_format, lease_.bytes(), session_.threads,
@@ -88,10 +87,13 @@ class ReduceSide {
     const std::vector<std::string> range_cuts =
         job_.sampler ? job_.sampler->Cuts() : std::vector<std::string>();
     slices_ = PlanSlices(job_.sampler ? &range_cuts : nullptr);
+    if (const auto only = job_.only_partition) {
+      std::erase_if(slices_, [&](const Slice& slice) { return slice.partition != *only; });
+    }
     slice_loads_.resize(slices_.size());
     reclaimer_.emplace(job_.ops.order, runs_, slices_);
     OrderedWriter writer(session_, output_, output_.header,
-                         output_.sink->KeepsPartsApart() ? parts() : 1, plan_.in_flight_bytes);
+                         output_.sink->KeepsPartsApart() ? all_parts() : 1, plan_.in_flight_bytes);
     workers_.resize(plan_.workers);
     helpers_ != 0 ? ReduceWithHelpers(writer) : ReduceSlices(writer);
     if (session_.options.profile) ProfilePartitions();
@@ -140,6 +142,7 @@ class ReduceSide {
           });
     };
     std::vector<std::unique_ptr<MergeAhead>> merges;
+    merges.reserve(parts());
     for (std::size_t part = 0; part < parts(); ++part) merges.push_back(merge_of(part));
 
     const std::size_t tasks = parts() + std::min(helpers_, slices_.size() - parts());
@@ -199,7 +202,7 @@ class ReduceSide {
   }
 
   void ProfilePartitions() {
-    job_.profile.partitions.resize(parts());
+    job_.profile.partitions.resize(all_parts());
     for (std::size_t number = 0; number < slices_.size(); ++number) {
       Profile::Partition& partition = job_.profile.partitions[slices_[number].part];
       partition.records += slice_loads_[number].records;
@@ -208,15 +211,15 @@ class ReduceSide {
     }
   }
 
-  bool reduces_whole_parts() const {
-    return job_.ops.reducer_has_state && !job_.ops.allows_any_order;
-  }
-  std::uint32_t parts() const { return static_cast<std::uint32_t>(session_.options.reducers); }
+  bool reduces_whole_parts() const { return ReducesWholeParts(job_.ops); }
+  std::uint32_t all_parts() const { return static_cast<std::uint32_t>(session_.options.reducers); }
+  // Those that this process reduces.
+  std::uint32_t parts() const { return job_.only_partition ? 1 : all_parts(); }
 
   std::vector<Slice> PlanSlices(const std::vector<std::string>* range_cuts) const {
     const JobOps& ops = job_.ops;
     return CutSlices(runs_, ops.order,
-                     {.parts = parts(),
+                     {.parts = all_parts(),
                       .range_cuts = range_cuts,
                       .slice_bytes = reduces_whole_parts() && helpers_ == 0
                                          ? std::numeric_limits<std::uint64_t>::max()
@@ -306,6 +309,13 @@ class ReduceSide {
 };
 
 }  // namespace
+
+Lease LeaseMergeMemory(Session& session) {
+  return session.budget->Take(
+      std::clamp(session.budget->free_bytes(), kMinMergeBytes, WantedMergeBytes(session.threads)));
+}
+
+bool ReducesWholeParts(const JobOps& job) { return job.reducer_has_state && !job.allows_any_order; }
 
 void RunReduceSide(JobState& job, const OutputOps& output) { ReduceSide(job, output).Run(); }
 

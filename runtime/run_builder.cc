@@ -15,11 +15,14 @@ namespace spillway::detail {
 RunBuilder::RunBuilder(JobState& job, std::size_t slot)
     : job_(job), writer_(job.plan.run_format, job.session.spill_files, slot) {}
 
+RunBuilder::RunBuilder(JobState& job, SpillFiles& files)
+    : job_(job), writer_(job.plan.run_format, files, 0), may_use_memory_(false) {}
+
 void RunBuilder::Begin(std::size_t stored_bytes, std::size_t records, Combining combining) {
   combines_ = combining == Combining::kIfJobDoes && job_.session.options.combines_in_map;
   if (combines_ && job_.ops.combine_groups != nullptr) counters_.combine_input_records += records;
   const std::size_t bytes = writer_.MemoryFor(stored_bytes, records, job_.plan.partitions);
-  std::optional<Lease> lease = job_.runs.TryLeaseMemory(bytes);
+  std::optional<Lease> lease = may_use_memory_ ? job_.runs.TryLeaseMemory(bytes) : std::nullopt;
   writer_.Begin(lease ? Pages(bytes) : Pages(), job_.runs.index_spacing_bytes());
   lease_ = lease ? std::move(*lease) : Lease();
 }

@@ -22,6 +22,8 @@ class RunBuilder {
   enum class Combining : std::uint8_t { kNo, kIfJobDoes };
 
   RunBuilder(JobState& job, std::size_t slot);
+  // Writes every run to `files`.
+  RunBuilder(JobState& job, SpillFiles& files);
 
   // For at most this many records, given their StoredBytes.
   void Begin(std::size_t stored_bytes, std::size_t records, Combining combining);
@@ -40,6 +42,7 @@ class RunBuilder {
 
   JobState& job_;
   RunWriter writer_;
+  bool may_use_memory_ = true;
   bool combines_ = false;
   Lease lease_;
   ByteBuffer emit_buffer_;

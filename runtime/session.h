@@ -44,6 +44,7 @@ class Session {
   Cancellation cancellation;
   ProgressMeter progress;
   std::atomic<std::uint64_t> skipped_records = 0;
+  bool writes_result = false;  // Under a Distribution, whether the command's output is this one's.
   // For use between phases.
   Counters counters;
   Stats stats;

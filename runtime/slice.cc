@@ -53,9 +53,7 @@ std::vector<Sample> SampleIndexes(std::span<const SortedRun* const> runs, const 
 std::optional<Cut> RangeStart(const Slicing& slicing, std::uint32_t part) {
   if (slicing.range_cuts == nullptr || part == 0 || part > slicing.range_cuts->size())
     return std::nullopt;
-  const std::string& key = (*slicing.range_cuts)[part - 1];
-  return Cut{.record = {key.data(), nullptr, static_cast<std::uint32_t>(key.size()), 0, 0},
-             .keeps_group = true};
+  return Cut::BeforeGroupOf((*slicing.range_cuts)[part - 1]);
 }
 
 }  // namespace

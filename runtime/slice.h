@@ -24,6 +24,12 @@ struct Cut {
   // Instead, it falls before the whole group that the key belongs to.
   bool keeps_group = false;
 
+  // It refers to `key`.
+  static Cut BeforeGroupOf(std::string_view key) {
+    return {.record = {key.data(), nullptr, static_cast<std::uint32_t>(key.size()), 0, 0},
+            .keeps_group = true};
+  }
+
   // Whether records with this key, of which one comes before the cut, also come after it.
   bool Divides(const KeyOrder& order, std::string_view key) const {
     return !keeps_group && order.Compare(key, record.key()) == 0;

@@ -141,13 +141,16 @@ class SpoolSource final : public SplitSource {
 
 }  // namespace
 
+ShareWork OnAllThreads(Session& session) {
+  return [&session](std::size_t count, const std::function<void(std::size_t)>& perform) {
+    RunInOrder(session, session.threads, count,
+               [&](std::size_t, std::size_t task) { perform(task); });
+  };
+}
+
 std::unique_ptr<SplitSource> OpenSource(const MapInput& input, Session& session) {
   if (const auto* files = std::get_if<FileSpec>(&input.spec)) {
-    const auto share = [&](std::size_t count, const std::function<void(std::size_t)>& perform) {
-      RunInOrder(session, session.threads, count,
-                 [&](std::size_t, std::size_t task) { perform(task); });
-    };
-    return MakeFileSource(files->files, files->framing, share);
+    return MakeFileSource(files->files, files->framing, OnAllThreads(session));
   }
   if (const auto* range = std::get_if<RangeSpec>(&input.spec))
     return std::make_unique<RangeSource>(*range);

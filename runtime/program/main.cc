@@ -19,6 +19,7 @@
 #include <spillway/error.h>
 #include <spillway/main.h>
 
+#include "cluster_step.h"
 #include "command_line.h"
 #include "exit_code.h"
 #include "job_channel.h"
@@ -133,6 +134,18 @@ int RunCommand(const std::string& name, detail::Invocation invocation, const Run
   return guard.is_incomplete() ? 3 : 0;
 }
 
+int RunClusterStep(const std::string& name, detail::Invocation invocation, const RunFunction& run,
+                   detail::ClusterStep& step) {
+  step.Prepare(invocation);
+  try {
+    return RunCommand(name, std::move(invocation),
+                      [&](const Command& command) { return step.Run(command, run); });
+  } catch (...) {
+    if (!step.is_done()) throw;
+    return 0;
+  }
+}
+
 }  // namespace
 
 int Main(const Program& program, int argc, char** argv, const RunFunction& run) {
@@ -140,18 +153,21 @@ int Main(const Program& program, int argc, char** argv, const RunFunction& run) 
                                ? program.name
                                : std::filesystem::path(argc > 0 ? argv[0] : "").filename().string();
   std::unique_ptr<detail::Trial> trial;
+  std::unique_ptr<detail::ClusterStep> step;
   const int exit_code = detail::ExitCodeOf(name, [&] {
     trial = detail::Trial::FromEnvironment();
+    step = detail::ClusterStep::FromEnvironment();
     std::optional<detail::Invocation> invocation =
         detail::ParseCommandLine(trial ? trial->WithPlan(program) : program, name, argc, argv);
     if (!invocation) return 0;
+    if (step) return RunClusterStep(name, std::move(*invocation), run, *step);
     if (!trial) return RunCommand(name, std::move(*invocation), run);
     trial->TakeOver(*invocation);
     return RunCommand(name, std::move(*invocation),
                       [&](const Command& command) { return trial->Run(command, run); });
   });
   // What a program does next, such as removing its input, counts on a real output.
-  if (trial) std::_Exit(exit_code);
+  if (trial || (step && !step->is_last())) std::_Exit(exit_code);
   return exit_code;
 }
 

@@ -80,7 +80,7 @@ std::span<const std::pair<std::string_view, std::string_view>> RenamedSettings()
 
 // Parses the command line, calls `run`, and returns the exit code: 0 for success, 1 for failure,
 // 2 for wrong usage and 3 for an incomplete result. After SIGINT, SIGTERM or SIGHUP it cleans up
-// and dies by that signal. Under `spillway tune` it ends the process instead of returning.
+// and dies by that signal. It never returns under `spillway tune`, and on Spark only at the end.
 int Main(const Program& program, int argc, char** argv,
          const std::function<Stats(const Command&)>& run);
 
