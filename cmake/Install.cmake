@@ -21,6 +21,9 @@ endforeach()
 if(TARGET spillway_manual)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ TYPE DATA)
 endif()
+if(SPILLWAY_BUILD_MAIN)
+  install(FILES tools/spark/spillway-spark.py DESTINATION ${CMAKE_INSTALL_DATADIR}/spillway)
+endif()
 
 configure_package_config_file(cmake/spillwayConfig.cmake.in ${generated}/spillwayConfig.cmake
                               INSTALL_DESTINATION ${config_dir} NO_SET_AND_CHECK_MACRO)

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from racing.install import conda_programs
+from racing.install import spark_programs
 from racing.shell import run
 
 # Several splits for each file, so that lines cross their boundaries. The default buffer would take
@@ -56,7 +56,7 @@ class Hadoop:
     """Hadoop's own MapReduce and local runner, from the jars that come with Spark."""
 
     def __init__(self, work_dir: Path, scratch: Path) -> None:
-        programs = conda_programs(work_dir, "pyspark", "openjdk=21")
+        programs = spark_programs(work_dir)
         jars = next(programs.parent.glob("lib/python*/site-packages/pyspark/jars"))
         class_path = ("-cp", f"{scratch}{os.pathsep}{jars}/*")
         sources = Path(__file__).parent.glob("*.java")

@@ -24,6 +24,7 @@ from racing.wide_workloads import WIDE_WORKLOADS
 from racing.workloads import WORKLOADS
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+DEFAULT_WORK_DIR = f"{os.environ.get('XDG_CACHE_HOME') or '~/.cache'}/spillway-bench"
 ALL_WORKLOADS = {workload.name: workload for workload in (*WORKLOADS, *WIDE_WORKLOADS)}
 
 # Constructing a peer installs it in the given work folder.
@@ -111,14 +112,17 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def add_size(parser: argparse.ArgumentParser) -> None:
+def add_size(
+    parser: argparse.ArgumentParser,
+    default_bytes: int = FULL_SIZE_BYTES,
+    meaning: str = "50 million pairs in memory and the whole of the Linux source",
+) -> None:
     """Adds the flags for how much to measure."""
     parser.add_argument(
         "--size",
         type=_size,
-        default=format_size(FULL_SIZE_BYTES),
-        help="scales the inputs (default: %(default)s, which means 50 million pairs in memory "
-        "and the whole of the Linux source)",
+        default=format_size(default_bytes),
+        help=f"scales the inputs (default: %(default)s, which means {meaning})",
     )
     parser.add_argument(
         "--repeats",
@@ -142,7 +146,7 @@ def add_work_dir(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--work-dir",
         type=_path,
-        default=f"{os.environ.get('XDG_CACHE_HOME') or '~/.cache'}/spillway-bench",
+        default=DEFAULT_WORK_DIR,
         metavar="DIR",
         help="holds the peers, inputs and temporary files (default: %(default)s)",
     )

@@ -19,6 +19,11 @@ def conda_programs(work_dir: Path, *packages: str) -> Path:
     return prefix / "bin"
 
 
+def spark_programs(work_dir: Path) -> Path:
+    """Spark, whose jars hold Hadoop too, and a JDK."""
+    return conda_programs(work_dir, "pyspark", "openjdk=21")
+
+
 def npm_module(work_dir: Path, package: str) -> Path:
     """Returns the folder of an npm package."""
     prefix = work_dir / "peers" / package

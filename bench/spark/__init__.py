@@ -1,0 +1,1 @@
+"""Spillway on Spark: a cluster on loopback, and the race against Spark SQL."""
