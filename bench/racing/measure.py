@@ -5,9 +5,10 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -35,21 +36,21 @@ class Failure:
 
 def measure(command: Command, job: Job, *, answers: bool = True) -> Sample | Unable | Failure:
     """Unless the command `answers`, its output gets no digest."""
-    _settle(job)
+    job.output.unlink(missing_ok=True)
+    settle(job.files, job.delivery)
     try:
         return _run(command, job, answers)
     except OSError as error:  # The program is missing, or it wrote no output.
         return Failure(str(error))
 
 
-def _settle(job: Job) -> None:
+def settle(inputs: Sequence[Path], delivery: Delivery = Delivery.WARM) -> None:
     """Keeps one contender from paying for the dirty pages and evictions of the last."""
-    job.output.unlink(missing_ok=True)
     os.sync()
     block = bytearray(1 << 20)
-    for path in files_of(*job.files):
+    for path in files_of(*inputs):
         with path.open("rb", buffering=0) as file:
-            if job.delivery == Delivery.COLD:
+            if delivery == Delivery.COLD:
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
                 continue
             while file.readinto(block):
