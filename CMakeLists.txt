@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(spillway VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A shared-memory multicore MapReduce runtime")
 

@@ -6,7 +6,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "The spillway program, and the C++20 libraries and headers for writing jobs.")
+    "The spillway program, and the C++23 libraries and headers for writing jobs.")
 
 # What the program loads is read from the program. The list is for building against the library.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

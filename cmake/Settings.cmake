@@ -2,6 +2,12 @@
 
 include(CMakeDependentOption)
 
+if((CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16) OR
+   (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
+  message(FATAL_ERROR "Spillway needs GCC 16 or Clang 22, and ${CMAKE_CXX_COMPILER} is version "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Set CXX, and use a new build folder.")
+endif()
+
 option(SPILLWAY_BUILD_MAIN "Build spillway::Main, which needs CLI11, pugixml and nlohmann-json" ON)
 cmake_dependent_option(SPILLWAY_BUILD_RECORDS
                        "Build the record readers, which need simdjson, PCRE2 and cctz" ON
@@ -34,12 +40,11 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 function(spillway_configure target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_compile_features(${target} PUBLIC cxx_std_23)
+  # There are no modules, and looking for them preprocesses every source once more.
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wpedantic
                          $<$<BOOL:${SPILLWAY_WARNINGS_AS_ERRORS}>:-Werror>)
-  # Clang finds a deprecated call inside libstdc++ 12's own std::stable_sort.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
   if(SPILLWAY_SANITIZE)
     # The vptr check needs type information that oneTBB's shared library hides.
     set(flags -fsanitize=${SPILLWAY_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all)

@@ -27,7 +27,7 @@ namespace {
 bool MatchesAny(const std::vector<std::string>& patterns, const std::string& path) {
   const char* const name = path.c_str() + (path.rfind('/') + 1);
   return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    const bool has_directory = pattern.find('/') != std::string::npos;
+    const bool has_directory = pattern.contains('/');
     return fnmatch(pattern.c_str(), has_directory ? path.c_str() : name, 0) == 0;
   });
 }

@@ -12,7 +12,7 @@ std::span<Record> CombinedStream::NextBatch() {
     source_ended_ = more.empty();
     batch_.clear();
     if (held_) batch_.push_back(*held_);
-    batch_.insert(batch_.end(), more.begin(), more.end());
+    batch_.append_range(more);
 
     std::size_t count = Combine();
     if (!source_ended_) {

@@ -49,7 +49,7 @@ class MapSide::SlotLoan {
   SlotLoan& operator=(const SlotLoan&) = delete;
   ~SlotLoan() {
     const std::scoped_lock lock(side_.mutex_);
-    side_.free_slots_.insert(side_.free_slots_.end(), slots_.begin(), slots_.end());
+    side_.free_slots_.append_range(slots_);
     side_.slot_returned_.notify_all();
   }
 

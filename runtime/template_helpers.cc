@@ -30,7 +30,7 @@ void AppendLikeJava(ByteBuffer& out, Float number) {
   const std::string_view text(buffer.data(), written.ptr);
   const std::string_view digits = text.substr(0, text.find('e'));
   out.Append(digits);
-  if (digits.find('.') == std::string_view::npos) out.Append(".0");
+  if (!digits.contains('.')) out.Append(".0");
   if (is_plain) return;
   out.Append(size < 1 ? "E-" : "E");
   out.Append(text.substr(text.find_first_not_of("e+-0", digits.size())));

@@ -20,7 +20,7 @@ def check_library(build: Path, store: InputStore, scratch: Path) -> list[Finding
     )
     source = CHECKOUT / "tests/package/project/word_count.cc"
     program = scratch / "word_count"
-    compile_seconds, _ = timed("g++", "-std=c++20", "-O2", source, "-o", program, *flags)
+    compile_seconds, _ = timed("g++", "-std=c++23", "-O2", source, "-o", program, *flags)
 
     text = Generated("zipf-words").prepare(store)
     ratios = []

@@ -89,7 +89,7 @@ FormatGuess GuessFormat(const FileStart& sample) {
   // Nothing shows whether a table's first row is a header.
   const std::string_view line = TakeUntil(text, dialect.terminator);
   if (line.starts_with('{')) return {"jsonl"};
-  if (line.find('\t') != line.npos) return {"tsv"};
+  if (line.contains('\t')) return {"tsv"};
   return {LooksLikeCsv(line, TakeUntil(text, dialect.terminator)) ? "csv" : "fields"};
 }
 

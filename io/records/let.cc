@@ -87,8 +87,8 @@ Let::Function NetworkPrefix(const std::string& name, std::string_view& arguments
   return [=](std::string_view value, Batch& batch, std::size_t row) {
     // Of a forwarded-for list, the first is the client.
     std::string_view address = Trimmed(value.substr(0, value.find(',')));
-    if (address.find('.') != address.npos) Consume(address, "::ffff:");
-    const int family = address.find(':') == address.npos ? AF_INET : AF_INET6;
+    if (address.contains('.')) Consume(address, "::ffff:");
+    const int family = !address.contains(':') ? AF_INET : AF_INET6;
     std::array<char, INET6_ADDRSTRLEN + 4> text{};
     std::array<unsigned char, 16> bytes{};
     if (address.copy(text.data(), text.size() - 1) != address.size() ||

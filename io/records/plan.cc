@@ -28,7 +28,7 @@ std::pair<std::string_view, std::string_view> SplitBucket(std::string_view name)
 
 // Like 1,000 or 10k, which would otherwise be compared as text.
 bool IsMeantAsNumber(std::string_view text) {
-  if (text.find(',') != text.npos) return IsGroupedNumber(text);
+  if (text.contains(',')) return IsGroupedNumber(text);
   constexpr auto kUnits =
       std::to_array<std::string_view>({"k", "kb", "m", "mb", "g", "gb", "ms", "s", "h", "%"});
   const std::string_view number =
@@ -186,7 +186,7 @@ void Plan::AddConditions() {
         tests.push_back(TestFor(condition));
       }
     }
-    recipe_.stages.insert(recipe_.stages.end(), tests.begin(), tests.end());
+    recipe_.stages.append_range(tests);
   }
 }
 
@@ -231,7 +231,7 @@ std::optional<std::size_t> Plan::FindLet(std::string_view name, std::size_t lets
 }
 
 bool Plan::InputHas(std::string_view name) const {
-  if (syntax().records_name_fields()) return std::ranges::count(input_names_, name) != 0;
+  if (syntax().records_name_fields()) return std::ranges::contains(input_names_, name);
   return !input_names_.empty() && syntax().Find(name).has_value();
 }
 
@@ -242,7 +242,7 @@ bool Plan::Has(std::string_view name) const {
 std::vector<std::string> Plan::Names() const {
   std::vector<std::string> names = input_names_;
   for (const Let& let : lets_) {
-    if (std::ranges::count(names, let.name()) == 0) names.push_back(let.name());
+    if (!std::ranges::contains(names, let.name())) names.push_back(let.name());
   }
   for (const RecordOptions::KeyedLookup& keyed : options_.lookups) {
     for (const std::string& name : keyed.lookup->Names()) {

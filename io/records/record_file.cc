@@ -65,9 +65,8 @@ std::string_view OpeningText(const FileStart& start, Dialect& dialect) {
   const auto count = [&](char byte) {
     return std::ranges::count(text.substr(0, Framing::kStartBytes), byte);
   };
-  const bool has_bare_returns = text.find('\r') < text.find('\n') &&
-                                text.find("\r\n") == text.npos && !text.ends_with('\n') &&
-                                count('\r') > count('\n');
+  const bool has_bare_returns = text.find('\r') < text.find('\n') && !text.contains("\r\n") &&
+                                !text.ends_with('\n') && count('\r') > count('\n');
   dialect.terminator = has_bare_returns ? '\r' : '\n';
   return text;
 }

@@ -283,7 +283,7 @@ Groups SeriesGroups(const AggPlan& plan, RecordReader& reader) {
     const std::string_view group = group_of(key);
     emit(group, finisher.Finish(plan, group.size(), values));
   };
-  if (std::ranges::count(plan.series(), Function::kDistinct, &Series::function) == 0) {
+  if (!std::ranges::contains(plan.series(), Function::kDistinct, &Series::function)) {
     return {combined.GroupBy(group_of).Reduce(finish), BatchesFor(plan, reader)};
   }
   const auto counted = combined.InAnyOrder().Reduce(DistinctCounter(plan));

@@ -31,7 +31,7 @@ void MapTraffic(std::string_view line, Emitter<std::string_view, Traffic>& emit)
   if (!HasFieldsInPlace(fields)) fields.RejectLayout();
   const std::string_view phone = fields.Text(1, "phone");
   // An address has slipped into its place, or a spreadsheet has rounded it to 1.36E+10.
-  if (phone.find('.') != std::string_view::npos) fields.Reject("the phone has a point in it");
+  if (phone.contains('.')) fields.Reject("the phone has a point in it");
 
   // A missing host may leave any number of empty fields, so the numbers are found from the end.
   const std::size_t up = fields.size() - 3;

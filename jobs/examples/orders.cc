@@ -44,7 +44,7 @@ int JoinExampleMain(std::string_view example, std::string_view method,
                  .value_name = "PATH",
                  .required = true}}};
   return Main(program, argc, argv, [&](const Command& command) {
-    if (products == "-" && std::ranges::count(command.input.paths, "-") != 0) {
+    if (products == "-" && std::ranges::contains(command.input.paths, "-")) {
       throw Error(ErrorCode::kUsage, "standard input cannot be both the orders and the products");
     }
     command.add_input(products);

@@ -89,7 +89,7 @@ std::vector<std::string> JoinPlan::DefaultColumns(RecordCommand& command) {
   key_columns.reserve(right_keys_.size());
   for (const std::string& key : right_keys_) key_columns.push_back(right.Text(key).column);
   for (const std::string& name : command.AllNames(right)) {
-    if (std::ranges::count(key_columns, right.Text(name).column) != 0) continue;
+    if (std::ranges::contains(key_columns, right.Text(name).column)) continue;
     names.push_back(left_->reader.Has(name) ? std::string(kRightPrefix) + name : name);
   }
   return names;

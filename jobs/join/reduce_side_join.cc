@@ -96,7 +96,7 @@ auto RowMapper(const JoinPlan::Side& side, bool is_left, bool keeps_nulls,
       has_null ? AppendKeyField(key, position) : side.key->Append(row, key);
       cells.Truncate(0);
       for (const TextField cell : side.cells) PackCell(cells, row[cell]);
-      const bool is_hot = !has_null && std::ranges::count(hot_keys, key.view().substr(1)) != 0;
+      const bool is_hot = !has_null && std::ranges::contains(hot_keys, key.view().substr(1));
       if (is_left) {
         if (is_hot)
           *key.data() = static_cast<char>(kFirstShare + row.offset() / kDealtBytes % kShares);

@@ -43,7 +43,7 @@ RecordCommand::RecordCommand(const RecordFlags& flags, const Command& command)
   }
   if (!flags.rejects.empty()) rejects_ = command.further_output(flags.rejects);
   for (LookupSpec& spec : specs) {
-    if (spec.files.paths[0] == "-" && std::ranges::count(command.input.paths, "-") != 0) {
+    if (spec.files.paths[0] == "-" && std::ranges::contains(command.input.paths, "-")) {
       ThrowUsage("standard input cannot be both the input and a lookup");
     }
     const auto& lookup = unloaded_.emplace_back(OpenLookup(spec));
@@ -59,7 +59,7 @@ std::shared_ptr<FileLookup> RecordCommand::OpenLookup(LookupSpec& spec) {
     return std::make_shared<FileLookup>(spec, options);
   } catch (const Error& error) {
     const std::string message = error.what();
-    if (error.code() != ErrorCode::kUsage || message.find("--header-line") == message.npos) throw;
+    if (error.code() != ErrorCode::kUsage || !message.contains("--header-line")) throw;
     ThrowUsage(message + " (for a lookup, the flag is --lookup-header-line)");
   }
 }

@@ -31,7 +31,7 @@ SortField ParseSortField(RecordReader& reader, std::string_view name,
                          const KeyModifiers& defaults) {
   bool is_number = defaults.numeric;
   bool descending = defaults.reverse;
-  while (!reader.Has(name) && name.find(':') != name.npos) {
+  while (!reader.Has(name) && name.contains(':')) {
     const std::string_view suffix = name.substr(name.rfind(':') + 1);
     if (suffix == "num" || suffix == "n") {
       is_number = true;

@@ -15,7 +15,7 @@ std::optional<HadoopCodec> OutputCodec(const JobConf& conf) {
   const std::string name = conf.Word("mapreduce.output.fileoutputformat.compress.codec",
                                      ClassName(HadoopCodec::kDeflate));
   const std::optional<HadoopCodec> codec =
-      FindHadoopCodec(name.find('.') == name.npos ? "org.apache.hadoop.io.compress." + name : name);
+      FindHadoopCodec(!name.contains('.') ? "org.apache.hadoop.io.compress." + name : name);
   if (!codec) RefuseClass("codec", name);
   return codec;
 }

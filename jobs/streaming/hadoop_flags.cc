@@ -69,7 +69,7 @@ constexpr auto kHadoopFlags = std::to_array<HadoopFlag>({
     {"-io", "KIND", "text or keyonlytext", Set<&HadoopFlags::io>},
     {"-cmdenv", "NAME=VALUE", "Add this to the commands' environment",
      [](HadoopFlags& flags, std::string_view variable) {
-       if (variable.find('=') == variable.npos || variable.starts_with('=')) {
+       if (!variable.contains('=') || variable.starts_with('=')) {
          ThrowUsage(fmt::format("-cmdenv takes NAME=VALUE, not \"{}\"", variable));
        }
        flags.environment.emplace_back(variable);

@@ -12,7 +12,7 @@ ShippedFile::ShippedFile(const std::string& given) {
   if (path.empty()) ThrowUsage(fmt::format("{} needs a path before its #", given));
   source = SourceOf(path);
   name = mark != given.npos ? given.substr(mark + 1) : source.filename().native();
-  if (name.empty() || name.find('/') != name.npos || name == "." || name == "..") {
+  if (name.empty() || name.contains('/') || name == "." || name == "..") {
     ThrowUsage(fmt::format("{} needs a plain name after its #", given));
   }
 }

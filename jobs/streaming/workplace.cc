@@ -135,7 +135,7 @@ std::string Workplace::FindProgram(const std::string& given) const {
   }
   if (CanRun(name)) return fs::absolute(name);
   if (const auto list = environment_.find("PATH");
-      list != environment_.end() && name.find('/') == name.npos) {
+      list != environment_.end() && !name.contains('/')) {
     for (const auto folder : std::views::split(list->second, ':')) {
       const fs::path path = fs::path(folder.begin(), folder.end()) / name;
       if (path.is_relative() && !folder_.empty() && CanRun(ShippedFolder(folder_) / path))

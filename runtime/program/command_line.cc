@@ -203,7 +203,7 @@ class Parser {
     for (const std::string& path : paths) {
       if (path.starts_with('-') && path != "-") ThrowUsage("there is no flag " + path);
     }
-    paths.insert(paths.end(), after_dashes.begin(), after_dashes.end());
+    paths.append_range(after_dashes);
     if (!program_.reads_input && !paths.empty()) {
       ThrowUsage("there is no input to read, but \"" + paths.front() + "\" was given");
     }
@@ -245,7 +245,7 @@ class Parser {
   // Whatever else on the command line may name a file.
   Strings NamedPaths() const {
     Strings paths = input_.paths;
-    paths.insert(paths.end(), configurations_.begin(), configurations_.end());
+    paths.append_range(configurations_);
     if (output_) paths.push_back(*output_);
     for (const Flag& flag : program_.flags) {
       if (const auto* text = std::get_if<std::string*>(&flag.value)) paths.push_back(**text);

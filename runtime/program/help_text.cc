@@ -49,7 +49,7 @@ std::string HelpText(const Program& program, std::string_view name,
   std::vector<std::string_view> groups;
   for (const HelpEntry& entry : entries) {
     if (entry.required) text += ' ' + Synopsis(entry);
-    if (std::ranges::count(groups, entry.group) == 0) groups.emplace_back(entry.group);
+    if (!std::ranges::contains(groups, entry.group)) groups.emplace_back(entry.group);
   }
   text += program.reads_input ? " [OPTIONS] [INPUT...]\n" : " [OPTIONS]\n";
   if (!program.description.empty()) text += fmt::format("\n{}\n", program.description);

@@ -75,7 +75,7 @@ Texts AsTsv(const std::vector<Cells>& rows) {
 void ExpectOutput(int (*main)(int, char**), Texts arguments, const Options& options,
                   const Texts& inputs, const Texts& expected) {
   for (const std::string& flag : AsFlags(options)) arguments.push_back(flag);
-  arguments.insert(arguments.end(), inputs.begin(), inputs.end());
+  arguments.append_range(inputs);
   SCOPED_TRACE(fmt::format("{}", fmt::join(arguments, " ")));
   std::vector<char*> argv;
   for (std::string& argument : arguments) argv.push_back(argument.data());
@@ -324,7 +324,7 @@ void CheckJoin(Random& random) {
   std::map<Cells, Table> by_key;
   for (const TableRow& row : right) {
     const Cells key = FieldsOf(row, on);
-    if (std::ranges::count(key, Cell()) == 0) by_key[key].push_back(row);
+    if (!std::ranges::contains(key, Cell())) by_key[key].push_back(row);
   }
   std::vector<Cells> pairs;
   for (const TableRow& row : table.rows) {

@@ -35,7 +35,7 @@ std::optional<Strings> PlainFields(const LogPattern& pattern, std::string_view l
 // The input is a pasted format on a line, and then the log.
 void CheckVectorSearch(std::string_view input) {
   const std::string format = TakeLine(input);
-  const bool is_nginx = format.find('$') != format.npos;
+  const bool is_nginx = format.contains('$');
   LogPattern pattern;
   const auto read = is_nginx ? records::ReadNginxFormat : records::ReadApacheFormat;
   if (!Refusal([&] { pattern = read(format); }).empty()) return;

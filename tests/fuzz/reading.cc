@@ -145,8 +145,7 @@ void ForEachBlock(const Files& files, const FramingPtr& framing, Cuts cuts,
 
 Strings Flattened(const Records& records) {
   Strings cells;
-  for (const auto& [offset, record] : records)
-    cells.insert(cells.end(), record.begin(), record.end());
+  for (const auto& [offset, record] : records) cells.append_range(record);
   return cells;
 }
 

@@ -56,7 +56,7 @@ int ComparePlainly(std::string a, std::string b, const KeyModifiers& modifiers) 
 // The input is lines with the short flags, the separator and the keys, and then two to compare.
 void CheckLineOrder(std::string_view input) {
   const std::string letters = TakeLine(input);
-  const auto has = [&](char letter) { return letters.find(letter) != letters.npos; };
+  const auto has = [&](char letter) { return letters.contains(letter); };
   jobs::LineSortFlags flags;
   flags.modifiers = {has('b'), has('d'), has('f'), has('i'), has('n'), has('r')};
   flags.stable = has('s');

@@ -34,7 +34,7 @@ void CheckReadsBack(const std::string& format, std::string_view input) {
                           : AppendCsvCell(text, cells[index], false);
       text.Append(index + 1 < cells.size() ? std::string{separator} : is_json ? "}\n" : "\n");
     }
-    written.insert(written.end(), cells.begin(), cells.end());
+    written.append_range(cells);
   }
 
   const MemoryFile file(text.view());

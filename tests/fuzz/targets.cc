@@ -7,7 +7,7 @@ namespace {
 
 Checks Together(std::initializer_list<Checks> groups) {
   Checks all;
-  for (const Checks& group : groups) all.insert(all.end(), group.begin(), group.end());
+  for (const Checks& group : groups) all.append_range(group);
   return all;
 }
 

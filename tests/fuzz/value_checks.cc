@@ -102,7 +102,7 @@ void CheckTimes(std::string_view input) {
                                                                     : std::nullopt;
   };
   // It drops the fraction of a leap second.
-  if (pattern.empty() && text.find(":60") == text.npos) {
+  if (pattern.empty() && !text.contains(":60")) {
     Require(by_cctz(text).value_or(PointOf(time)) == PointOf(time), "cctz reads ISO 8601 alike");
   }
   ByteBuffer buffer;

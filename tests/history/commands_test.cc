@@ -32,7 +32,7 @@ class CommandsTest : public HomeTest {
     const std::string path = "/proc/" + Split(files_.Read(name)).front() + "/stat";
     return Eventually([&] {
       std::string status;
-      return !std::getline(std::ifstream(path), status) || status.find(") Z ") != status.npos;
+      return !std::getline(std::ifstream(path), status) || status.contains(") Z ");
     });
   }
 

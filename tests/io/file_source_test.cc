@@ -87,7 +87,7 @@ class FileSource : public ::testing::Test {
   Records ReadAll(const Files& files, const Format& format = {}) const {
     Records all;
     for (const Records& split : ReadSplits(files, format)) {
-      all.insert(all.end(), split.begin(), split.end());
+      all.append_range(split);
     }
     return all;
   }

@@ -71,7 +71,7 @@ class SourceTest : public ::testing::Test {
     std::uint64_t sequence = 0;
     for (auto& [number, split] : splits) {
       EXPECT_TRUE(!settings.in_input_order || split.first == sequence++);
-      all.insert(all.end(), split.second.begin(), split.second.end());
+      all.append_range(split.second);
     }
     return all;
   }

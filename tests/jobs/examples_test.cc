@@ -50,7 +50,7 @@ TEST_F(Examples, ThoseShownInTheirHelpRunAsTheyStand) {
                                  "map-join", "secondary-sort"}) {
     int tried = 0;
     for (const std::string& line : Split(Output(kExample + name + " --help"))) {
-      if (!line.starts_with("  spillway") || line.find(" examples/") == std::string::npos) continue;
+      if (!line.starts_with("  spillway") || !line.contains(" examples/")) continue;
       EXPECT_EQ(Try(line).exit_code, 0) << line;
       ++tried;
     }

@@ -115,7 +115,7 @@ TEST_F(RecordOutput, TsvAndJsonLinesGiveAnyBytesBack) {
       "spillway filter --format tsv -O jsonl | cmp - first");
   const auto lines = Split(files_.Read("first"));
   EXPECT_EQ(lines.size(), 2000);
-  EXPECT_TRUE(std::ranges::none_of(lines, [](auto& line) { return line.find('\r') != line.npos; }));
+  EXPECT_TRUE(std::ranges::none_of(lines, [](auto& line) { return line.contains('\r'); }));
 }
 
 TEST_F(RecordOutput, ColumnsNamedAfterBuiltInFieldsCanBeReadBack) {

@@ -146,7 +146,7 @@ TEST_P(FieldScan, FindsEachFieldEndOrDoubtsIt) {
       const std::size_t start = from[line] + literal.skipped_bytes;
       const std::vector<std::size_t> plain =
           PlainFieldEnds(text.substr(0, line_ends[line]), start, literal, end);
-      if (std::ranges::count(doubtful, line) != 0) {
+      if (std::ranges::contains(doubtful, line)) {
         ASSERT_TRUE(plain.empty() || plain.back() - start >= (literal.is_far ? 128 : 64));
         continue;
       }

@@ -56,7 +56,7 @@ class LoserTreeTest : public testing::Test {
       for (test::PackedRecords& buffer : buffers) {
         for (std::size_t left = 1 + random_.Below(100); left > 0; --left) buffer.Add(make_key());
         const Source& source = sources.emplace_back(SortedSource(buffer));
-        expected.insert(expected.end(), source.begin(), source.end());
+        expected.append_range(source);
       }
       Sort(expected);
       ExpectSameRecords(Merge(order_, sources), expected);

@@ -1,6 +1,6 @@
 # Checks one `claim` about project/, which uses Spillway as any outside project would.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 set(project ${CMAKE_CURRENT_LIST_DIR}/project)
 set(prefix ${scratch}/moved)
@@ -46,7 +46,7 @@ function(compile_with_pkg_config program module)
   set(ENV{PKG_CONFIG_PATH} "${prefix}/${libdir}/pkgconfig:$ENV{PKG_CONFIG_PATH}")
   run(${pkg_config} --cflags --libs ${module})
   separate_arguments(flags UNIX_COMMAND "${warnings} ${output}")
-  run(${compiler} -std=c++20 ${project}/${program}.cc ${flags} -o ${scratch}/${program})
+  run(${compiler} -std=c++23 ${project}/${program}.cc ${flags} -o ${scratch}/${program})
 endfunction()
 
 function(check_programs)

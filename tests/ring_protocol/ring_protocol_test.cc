@@ -104,7 +104,7 @@ void RunOnce(std::string_view script, const Options& options) {
     }
   });
   if (!has_ended) return;
-  if (has_failed != (script.find(kPoison) != std::string_view::npos)) {
+  if (has_failed != (script.contains(kPoison))) {
     schedule::Fail(has_failed ? "the owner failed" : "the owner missed a failure");
   } else if (!has_failed && MergedKeys(job) != expected) {
     schedule::Fail("the runs have the wrong records");

@@ -64,7 +64,7 @@ class Shuffle : public ::testing::Test {
     for (const std::string& part : parts) {
       const std::vector<std::string> lines = LinesOf(part);
       EXPECT_TRUE(std::ranges::is_sorted(lines));
-      all.insert(all.end(), lines.begin(), lines.end());
+      all.append_range(lines);
     }
     if (kind != Partitioner::kRange) std::ranges::sort(all);
     EXPECT_TRUE(Same(all, LinesOf(AsText(ExpectedCounts(text)))));

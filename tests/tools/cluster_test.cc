@@ -115,12 +115,11 @@ class ClusterTest : public ProgramTest {
                                             const std::string& command) const {
     auto counters =
         nlohmann::json::parse(files_.Read(stats))["counters"].get<std::map<std::string, long>>();
-    const bool regroups = command.find("--top") != command.npos ||
-                          command.find("--distinct") != command.npos ||
-                          command.find("--percentile") != command.npos;
+    const bool regroups = command.contains("--top") || command.contains("--distinct") ||
+                          command.contains("--percentile");
     std::erase_if(counters, [&](const auto& counter) {
       const std::string& name = counter.first;
-      if (name.find('.') != name.npos) return false;
+      if (name.contains('.')) return false;
       return regroups || !(name == "MAP_INPUT_RECORDS" || name == "MAP_OUTPUT_RECORDS" ||
                            name == "REDUCE_INPUT_GROUPS" || name == "REDUCE_OUTPUT_RECORDS" ||
                            name == "BYTES_READ" || name == "BYTES_WRITTEN");

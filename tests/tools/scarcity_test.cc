@@ -111,7 +111,7 @@ class ChildCgroup {
     for (std::string line; path_.empty() && std::getline(memberships, line);) {
       const std::string own = line.substr(line.find(':', line.find(':') + 1) + 1);
       if (line.starts_with("0::")) TryMake("/sys/fs/cgroup" + own, "memory.max", bytes);
-      if (line.find(":memory:") != line.npos) {
+      if (line.contains(":memory:")) {
         TryMake("/sys/fs/cgroup/memory" + own, "memory.limit_in_bytes", bytes);
       }
     }

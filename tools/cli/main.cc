@@ -75,6 +75,6 @@ int main(int argc, char** argv) {
     });
   }
   std::vector<BundledJob> commands(kJobs.begin(), kJobs.end());
-  commands.insert(commands.end(), kTools.begin(), kTools.end());
+  commands.append_range(kTools);
   return tools::Dispatch("spillway", commands, argc, argv);
 }

@@ -13,7 +13,7 @@ std::filesystem::path OwnProgram(std::string_view name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
-bool IsJobCommand(std::string_view name) { return std::ranges::count(kJobCommands, name) != 0; }
+bool IsJobCommand(std::string_view name) { return std::ranges::contains(kJobCommands, name); }
 
 bool IsProgram(const std::filesystem::path& path) {
   std::error_code missing;

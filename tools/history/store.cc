@@ -256,7 +256,7 @@ void Store::ResetNodesExcept(Id workflow, const Words& kept) {
   }
   for (const Node& node : nodes) {
     // A sub-workflow's nodes go with it.
-    if (std::ranges::count(kept, node.name.substr(0, node.name.find('/'))) != 0) continue;
+    if (std::ranges::contains(kept, node.name.substr(0, node.name.find('/')))) continue;
     Record(workflow, {node.name, node.type, node.successors, node.on_error});
   }
 }

@@ -13,7 +13,7 @@ using detail::ShellWord;
 
 std::vector<std::string> AllNames(const std::vector<Item>& items) {
   std::vector<std::string> names;
-  for (const Item& item : items) names.insert(names.end(), item.names.begin(), item.names.end());
+  for (const Item& item : items) names.append_range(item.names);
   return names;
 }
 

@@ -31,7 +31,7 @@ void AddLine(std::vector<Item>& items, const std::string& line) {
 
 std::vector<std::string> Item::choices() const {
   std::vector<std::string> words;
-  if (value.find('|') == value.npos || value.front() < 'a') return words;
+  if (!value.contains('|') || value.front() < 'a') return words;
   std::istringstream list(value);
   for (std::string word; std::getline(list, word, '|');) words.push_back(word);
   return words;
@@ -70,7 +70,7 @@ std::vector<Item> HelpPage::Flags() const {
 std::string Escaped(std::string_view text, std::string_view special, std::string_view escape) {
   std::string escaped;
   for (const char letter : text) {
-    if (special.find(letter) != special.npos) escaped += escape;
+    if (special.contains(letter)) escaped += escape;
     escaped += letter;
   }
   return escaped;

@@ -30,7 +30,7 @@ struct HelpPage {
   HelpPage(std::string command_words, std::string_view help);
 
   std::vector<Item> Flags() const;
-  bool wraps_job() const { return usage.find("-- JOB") != usage.npos; }
+  bool wraps_job() const { return usage.contains("-- JOB"); }
 
   std::string command;  // Like "spillway workflow run".
   std::string usage;

@@ -73,7 +73,7 @@ std::string ManSection(const HelpPage& page, const std::vector<HelpPage>& pages)
     std::erase_if(items, [](const Item& item) { return item.names.back() == "--help"; });
     if (items.empty()) continue;
     const auto first = std::ranges::find_if(
-        pages, [&](const HelpPage& other) { return std::ranges::count(other.groups, group) != 0; });
+        pages, [&](const HelpPage& other) { return std::ranges::contains(other.groups, group); });
     if (&*first == &page) {
       roff += fmt::format(".PP\n{}:\n.RS 4\n{}.RE\n", Roff(group.heading), ManItems(items));
     } else {

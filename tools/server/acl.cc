@@ -40,7 +40,7 @@ Acl::Acl(std::string_view text) {
 
 bool Acl::Admits(const Caller& caller) const {
   const auto has = [](const std::vector<std::string>& list, const std::string& name) {
-    return std::ranges::count(list, name) != 0;
+    return std::ranges::contains(list, name);
   };
   return has(users_, "*") || has(groups_, "*") || has(users_, caller.name) ||
          std::ranges::any_of(caller.groups,

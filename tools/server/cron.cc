@@ -107,7 +107,8 @@ Instant Cron::NextAfter(Instant time, const TimeZone& zone) const {
   const cctz::civil_minute start(epoch + seconds + zone.rules().OffsetSeconds(seconds));
   for (cctz::civil_minute minute = start; minute.year() <= start.year() + kLongestYears;) {
     const bool is_day = allows(kDay, minute.day());
-    const bool is_weekday = allows(kWeekday, (static_cast<int>(cctz::get_weekday(cctz::civil_day(minute))) + 1) % 7);
+    const bool is_weekday =
+        allows(kWeekday, (static_cast<int>(cctz::get_weekday(cctz::civil_day(minute))) + 1) % 7);
     if (!allows(kMonth, minute.month()) ||
         !(takes_either_day_ ? is_day || is_weekday : is_day && is_weekday)) {
       minute = cctz::civil_day(minute) + 1;

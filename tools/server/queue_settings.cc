@@ -66,7 +66,7 @@ class QueueReader {
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
     const std::string name = section.name.substr(section.name.starts_with("root.") ? 5 : 0);
     const std::string dotted = '.' + name + '.';
-    if (name.find_first_not_of(kLetters) != name.npos || dotted.find("..") != name.npos ||
+    if (name.find_first_not_of(kLetters) != name.npos || dotted.contains("..") ||
         name.starts_with("root.")) {
       ThrowUsage(
           "a queue's name is letters, digits, - and _, with dots between levels, as in [queue "

@@ -89,7 +89,7 @@ ScheduleSettings ReadSchedule(const fs::path& path, const IniSection& section,
 }
 
 bool HasKey(const IniSection& section, std::string_view key) {
-  return std::ranges::count(section.settings, key, &history::IniSetting::key) != 0;
+  return std::ranges::contains(section.settings, key, &history::IniSetting::key);
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ void Timetable::Tick(const std::vector<ScheduleSettings>& schedules, Instant now
 void Timetable::ForgetAllBut(const std::vector<ScheduleSettings>& schedules) {
   for (const history::Json& row : store_.database().Run("SELECT name FROM schedules", {})) {
     const auto name = row.at("name").get<std::string>();
-    if (std::ranges::count(schedules, name, &ScheduleSettings::name) != 0) continue;
+    if (std::ranges::contains(schedules, name, &ScheduleSettings::name)) continue;
     store_.database().Run("DELETE FROM schedules WHERE name = ?", {name});
     progress_.erase(name);
   }

@@ -41,7 +41,7 @@ JobProgram FindJobProgram(const std::vector<std::string>& command) {
     program.arguments.insert(program.arguments.begin(), "spillway");
     return program;
   }
-  if (name.find('/') == std::string::npos) program.path = tools::FindOnPath(name);
+  if (!name.contains('/')) program.path = tools::FindOnPath(name);
   if (!tools::IsProgram(program.path)) {
     ThrowUsage(fmt::format("\"{}\" is not the path of a program, nor one of {}", name,
                            fmt::join(tools::kJobCommands, ", ")));

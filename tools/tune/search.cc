@@ -105,7 +105,7 @@ class Searcher {
       const Value value = ParseValue(knob, text);
       Setting setting = Without(best.setting, knob);
       if (value != ValueIn(given, knob)) setting[knob] = value;
-      const bool is_new = std::ranges::count(results_.rows, setting, &Row::setting) == 0;
+      const bool is_new = !std::ranges::contains(results_.rows, setting, &Row::setting);
       if (is_new && CouldMatter(best, knob, value)) candidates.push_back(std::move(setting));
     }
     return candidates;

@@ -71,7 +71,7 @@ std::vector<const Node*> Definition::AllNodes() const {
     all.push_back(&node);
     if (!node.sub_workflow) continue;
     const std::vector<const Node*> inner = node.sub_workflow->AllNodes();
-    all.insert(all.end(), inner.begin(), inner.end());
+    all.append_range(inner);
   }
   return all;
 }

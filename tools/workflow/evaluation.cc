@@ -40,7 +40,7 @@ std::string Fill(const Template& text, const std::function<std::string(const Exp
       filled += letter == Template::kSlot ? give(*next++) : std::string(1, letter);
       if (filled.size() > kMaxTextBytes) ThrowUsage("this text comes to over 1 MiB");
     }
-    if (filled.find('\0') != filled.npos) ThrowUsage("a value has a zero byte in it");
+    if (filled.contains('\0')) ThrowUsage("a value has a zero byte in it");
   });
   return filled;
 }
@@ -120,7 +120,7 @@ std::optional<std::string> Evaluation::FindParameter(const std::string& name) {
 std::string Evaluation::Expand(const Template& text, const Definition& definition,
                                const std::string& name) {
   const std::string full_name = definition_->prefix + name;
-  if (std::ranges::count(expanding_, full_name) != 0) ThrowUsage("{} refers to itself", name);
+  if (std::ranges::contains(expanding_, full_name)) ThrowUsage("{} refers to itself", name);
   if (expanding_.size() == kMaxParameterDepth) {
     ThrowUsage("parameters refer to one another at most {} deep", kMaxParameterDepth);
   }

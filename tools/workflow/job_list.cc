@@ -39,7 +39,7 @@ std::string_view TakeField(std::string_view& line, std::string_view name, const 
   if (field.empty()) {
     place.Refuse("the {} is empty: put one tab between fields, and - for no input or output", name);
   }
-  if (field.find(" -") != field.npos && !field.starts_with('"') && !field.starts_with('\'')) {
+  if (field.contains(" -") && !field.starts_with('"') && !field.starts_with('\'')) {
     place.Refuse("the {} is {}: a tab, not a space, comes between fields; quote such a path", name,
                  Excerpt(field));
   }
@@ -52,7 +52,7 @@ std::string_view TakeField(std::string_view& line, std::string_view name, const 
 
 Node JobOn(std::string_view line, const Place& place) {
   std::array<std::string_view, kFieldNames.size()> fields;
-  if (line.find('\t') == line.npos) {
+  if (!line.contains('\t')) {
     place.Refuse(
         "this line has no tab: tabs, not spaces, come between number, job, input, output "
         "and arguments, and a comment begins with #");

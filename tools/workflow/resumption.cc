@@ -17,7 +17,7 @@ bool HasGivenUp(const Definition& definition, const RunRecord& run) {
 
 // The definition may have changed since.
 bool StillLeadsOn(const Node& node, const std::string& transition) {
-  return std::ranges::count(node.Targets(), transition) != 0 &&
+  return std::ranges::contains(node.Targets(), transition) &&
          node.owner->Find(transition)->may_reach_end;
 }
 
@@ -59,7 +59,7 @@ void ForgetFailures(const Definition& definition, RunRecord& run) {
   }
   // Effects go before their causes, so that a crash in between changes nothing.
   std::ranges::reverse(forgotten);
-  forgotten.insert(forgotten.end(), verdicts.begin(), verdicts.end());
+  forgotten.append_range(verdicts);
   for (const Node* node : forgotten) Forget(*node, run);
 }
 

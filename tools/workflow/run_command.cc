@@ -76,7 +76,7 @@ int Report(history::Service& service, history::Id id, const WorkflowOptions& opt
   if (status.entry.state == State::kSucceeded) return 0;
   for (const NodeRecord& node : status.nodes) {
     if (node.state != NodeState::kError || options.is_verbose) continue;
-    if (status.entry.message.find(node.error_message) != std::string::npos) continue;
+    if (status.entry.message.contains(node.error_message)) continue;
     detail::Say(kSpeaker, ChangeText(node));
   }
   detail::Say(kSpeaker, history::OutcomeText(status.entry));

@@ -36,10 +36,10 @@ void RequireNoParameterInScript(std::span<const Template> command, const Scope& 
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     if (!is_among_options) {
-      is_among_options = std::ranges::count(kShells, fs::path(word).filename().native()) != 0;
+      is_among_options = std::ranges::contains(kShells, fs::path(word).filename().native());
       has_script = false;
     } else if (command[i].skeleton.starts_with('-') || command[i].skeleton.starts_with('+')) {
-      has_script |= !word.starts_with("--") && word.find('c') != word.npos;
+      has_script |= !word.starts_with("--") && word.contains('c');
       // As in -o pipefail.
       if (word.ends_with('o') || word.ends_with('O')) ++i;
     } else if (has_script && !command[i].expressions.empty()) {
@@ -89,7 +89,7 @@ Words OwnCommand(const std::string& text) {
   if (words.size() != (is_example ? 3 : 2)) {
     ThrowUsage("the job is {}: give a command alone, like agg or example flow", Excerpt(text));
   }
-  if (is_example && std::ranges::count(jobs::Examples(), words[2], &jobs::BundledJob::name) == 0) {
+  if (is_example && !std::ranges::contains(jobs::Examples(), words[2], &jobs::BundledJob::name)) {
     ThrowUsage("there is no example {} (see spillway example --help)", words[2]);
   }
   return words;
@@ -100,7 +100,7 @@ std::string ProgramPath(const std::string& name, const Scope& scope, bool is_for
   const fs::path beside = scope.PathOf(name);
   if (tools::IsProgram(beside)) return beside;
   if (fs::is_regular_file(beside)) ThrowUsage("{} is not executable; chmod +x it", beside.string());
-  const std::string on_path = name.find('/') == name.npos ? tools::FindOnPath(name) : "";
+  const std::string on_path = !name.contains('/') ? tools::FindOnPath(name) : "";
   if (!on_path.empty()) return fs::absolute(on_path);
   ThrowUsage("{} is {}a program in {} or on the PATH", Excerpt(name),
              is_foreign ? "not " : "neither a Spillway job, such as agg or sort, nor ",
@@ -180,17 +180,17 @@ void StepPlan::AddPaths(const Job& job, const Scope& scope) {
 
 void StepPlan::AddArguments(const Job& job, const Scope& scope) {
   std::vector<Template> command = {job.program};
-  command.insert(command.end(), job.arguments.begin(), job.arguments.end());
+  command.append_range(job.arguments);
   RequireNoParameterInScript(command, scope);
   // <exec>spillway</exec> may run streaming too.
   const bool is_own = !program_.empty() && program_.front() == tools::kMainProgram;
   for (const Template& argument : job.arguments) {
     const bool is_command =
-        is_own && !arguments_.empty() && std::ranges::count(kCommandFlags, arguments_.back()) != 0;
+        is_own && !arguments_.empty() && std::ranges::contains(kCommandFlags, arguments_.back());
     arguments_.push_back(is_command ? StreamingCommand(argument, scope)
                                     : scope.Render(argument).text);
     const std::string flag = argument.skeleton.substr(0, argument.skeleton.find('='));
-    if (job.output && std::ranges::count(kOutputFlags, flag) != 0) {
+    if (job.output && std::ranges::contains(kOutputFlags, flag)) {
       argument.place.Refuse("the job has an output already, so it cannot take {}", flag);
     }
   }
@@ -218,7 +218,7 @@ Words StepPlan::Command(const fs::path& directory) const {
     if (is_streaming()) command.emplace_back("-input");
     command.push_back(input);
   }
-  command.insert(command.end(), arguments_.begin(), arguments_.end());
+  command.append_range(arguments_);
   return command;
 }
 

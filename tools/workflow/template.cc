@@ -8,7 +8,7 @@
 namespace spillway::workflow {
 
 Template Template::Parse(std::string_view text, const Place& place) {
-  if (text.find(kSlot) != text.npos) place.Refuse("a text cannot hold a zero byte");
+  if (text.contains(kSlot)) place.Refuse("a text cannot hold a zero byte");
   Template parsed{.place = place};
   while (!text.empty()) {
     if (records::Consume(text, "\\${")) {
@@ -42,8 +42,7 @@ std::vector<Template> Template::SplitIntoWords() const {
 
 Template Template::Joined(std::string_view between, const Template& next) const {
   Template joined{skeleton + std::string(between) + next.skeleton, expressions, next.place};
-  joined.expressions.insert(joined.expressions.end(), next.expressions.begin(),
-                            next.expressions.end());
+  joined.expressions.append_range(next.expressions);
   return joined;
 }
 

@@ -13,7 +13,7 @@ std::string WithoutBlanks(std::string_view text) {
 }
 
 bool IsAmong(XmlElement::Names names, std::string_view name) {
-  return std::ranges::count(names, name) != 0;
+  return std::ranges::contains(names, name);
 }
 
 std::string Alternatives(XmlElement::Names names) {

@@ -116,7 +116,7 @@ std::optional<Source> FindSource(const LogPattern& pattern, std::string_view nam
     std::optional<std::size_t> in_other_case;
     for (std::size_t index = 0; index < pattern.fields.size(); ++index) {
       const std::vector<std::string>& names = pattern.fields[index].names;
-      if (std::ranges::count(names, wanted) != 0) return index;
+      if (std::ranges::contains(names, wanted)) return index;
       if (!in_other_case && FindName(names, wanted)) in_other_case = index;
     }
     return in_other_case;

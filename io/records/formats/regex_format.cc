@@ -50,7 +50,7 @@ class RegexFormat final : public Syntax {
   std::vector<std::string> Names() const override {
     std::vector<std::string> names;
     for (const auto& [number, name] : regex_.NamedGroups()) {
-      if (std::ranges::count(names, name) == 0) names.push_back(name);
+      if (!std::ranges::contains(names, name)) names.push_back(name);
     }
     return names;
   }

@@ -51,8 +51,8 @@ class TableParser final : public Parser {
     if (batch.live().empty()) return;
     const std::string_view text(batch.text + batch.starts[0],
                                 batch.text + batch.ends[batch.size() - 1]);
-    const bool has_quotes = !wanted_.empty() && text.find('"') != text.npos;
-    const bool has_escapes = !is_csv_ && !wanted_.empty() && text.find('\\') != text.npos;
+    const bool has_quotes = !wanted_.empty() && text.contains('"');
+    const bool has_escapes = !is_csv_ && !wanted_.empty() && text.contains('\\');
     for (std::size_t index = 0; index < wanted_.size(); ++index) {
       std::string_view* const values = batch[wanted_[index].column];
       const auto update = [&](auto change) {
@@ -126,7 +126,7 @@ class TableParser final : public Parser {
   static void CheckQuotes(Batch& batch, std::size_t row, const FileLayout& layout) {
     for (std::size_t index = 0; index < batch.separators[row].size(); ++index) {
       const std::string_view cell = Trimmed(CellAt(batch, row, index));
-      if (cell.find(layout.dialect.terminator) != cell.npos && !IsQuoted(cell)) {
+      if (cell.contains(layout.dialect.terminator) && !IsQuoted(cell)) {
         return batch.Reject(row, "a quote opens here and never closes", true);
       }
     }

@@ -103,7 +103,7 @@ bool StartsWithHeader(SampledRows rows) {
   for (std::size_t column = 0; column < rows[0].width; ++column) {
     const auto look = [=](const SampledRow& row) { return LookOf(row, column); };
     const SampledRows below = rows.subspan(1);
-    if (look(rows[0]) == Look::kText && std::ranges::count(below, Look::kText, look) == 0 &&
+    if (look(rows[0]) == Look::kText && !std::ranges::contains(below, Look::kText, look) &&
         std::ranges::count(below, Look::kEmpty, look) != std::ssize(below)) {
       return true;
     }
@@ -117,7 +117,7 @@ bool StartsWithRecord(SampledRows rows) {
   for (std::size_t column = 0; column < rows[0].width; ++column) {
     const auto look = [=](const SampledRow& row) { return LookOf(row, column); };
     if (look(rows[0]) == Look::kEmpty) continue;
-    if (std::ranges::count(rows.subspan(1), look(rows[0]), look) == 0) return false;
+    if (!std::ranges::contains(rows.subspan(1), look(rows[0]), look)) return false;
     has_figures |= look(rows[0]) != Look::kText;
   }
   return has_figures;

@@ -213,7 +213,7 @@ class Job {
     static_assert(!detail::Present<StepType<kStep>>, "spillway: the job already has this step");
     return [&]<std::size_t... kIndex>(std::index_sequence<kIndex...>) {
       return Job<K, V, NewKey, NewValue, std::conditional_t<kIndex == kStep, F, Steps>...>(
-          std::get < kIndex == kStep > (std::tie(std::get<kIndex>(steps_), replacement))...);
+          std::get<kIndex == kStep>(std::tie(std::get<kIndex>(steps_), replacement))...);
     }(std::index_sequence_for<Steps...>());
   }
 

@@ -55,7 +55,7 @@ auto RunIn(const J& job, const Input& input, const Output& output, Scope& scope)
   if constexpr (kIsInstance<J, Chain>) {
     return RunIn(job.second, OutputOf(job.first, input), output, scope);
   } else if constexpr (J::kIsRejected) {
-    __builtin_unreachable();
+    std::unreachable();
   } else {
     return RunJob(JobAdapter<J>::Erase(job), EraseInput(job, input),
                   EraseOutput<typename J::OutputKey, typename J::OutputValue>(output), scope);

@@ -61,8 +61,7 @@ void Trial::TakeOver(Invocation& invocation) {
 
   ProtectFromResults(invocation);
   // The overwrite guard keeps these apart from the inputs that globs and directories hold.
-  invocation.account_files.insert(invocation.account_files.end(), request_.result_files.begin(),
-                                  request_.result_files.end());
+  invocation.account_files.append_range(request_.result_files);
   report_.drops_accounts = !std::exchange(invocation.accounts, {}).empty();
   options.profile = false;
   command.sink =

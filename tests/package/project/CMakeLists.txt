@@ -1,6 +1,6 @@
 # A user's project. It takes Spillway from `checkout` if that is set, and else from an installation.
 
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(outside LANGUAGES CXX)
 
 if(checkout)

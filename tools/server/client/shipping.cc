@@ -66,7 +66,7 @@ history::Words Shipping::CommandFor(const fs::path& folder) const {
     const std::string flag = equals != word.npos ? word.substr(0, equals)
                              : place > 0         ? command_[place - 1]
                                                  : "";
-    if (std::ranges::count(kOutputFlags, flag) != 0) continue;
+    if (std::ranges::contains(kOutputFlags, flag)) continue;
     const std::size_t begin = equals + 1;
     const std::size_t size = flag == "--lookup" ? word.rfind(':') - begin : word.npos;
     word.replace(begin, size, Redirected(word.substr(begin, size), folder));

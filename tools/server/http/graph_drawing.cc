@@ -88,7 +88,7 @@ class GraphDrawing {
     for (const Node& node : workflow_.nodes) numbers.emplace(node.name, numbers.size());
     for (const Node& node : workflow_.nodes) {
       for (const auto& [name, to] : numbers) {
-        const bool is_usual = std::ranges::count(node.successors, name) != 0;
+        const bool is_usual = std::ranges::contains(node.successors, name);
         if (is_usual || node.on_error == name)
           edges_.push_back({numbers[node.name], to, !is_usual});
       }

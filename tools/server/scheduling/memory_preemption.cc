@@ -64,7 +64,7 @@ std::vector<std::size_t> ChooseVictims(const QueueTree& tree, std::span<const Cl
   std::vector<std::size_t> candidates;
   for (std::size_t job = 0; job < claims.size(); ++job) {
     if (claims[job].is_running && !claims[job].is_giving_way &&
-        std::ranges::count(tree.PathOf(claims[job].queue), full_queue) != 0) {
+        std::ranges::contains(tree.PathOf(claims[job].queue), full_queue)) {
       candidates.push_back(job);
     }
   }

@@ -45,10 +45,7 @@ char* Store(char* to, T value) {
 // Converts between native and big-endian order, in either direction.
 template <class Unsigned>
 Unsigned BigEndian(Unsigned value) {
-  if constexpr (sizeof value == 1) return value;
-  if constexpr (sizeof value == 2) return __builtin_bswap16(value);
-  if constexpr (sizeof value == 4) return __builtin_bswap32(value);
-  if constexpr (sizeof value == 8) return __builtin_bswap64(value);
+  return std::byteswap(value);
 }
 
 // The first min(size, 8) padded bytes as a number that sorts as they do; missing bytes are zero.

@@ -71,7 +71,7 @@ class CombiningEmitter : public Emitter<K, V> {
       AddToEncoded(total, value, combiner_);
     } catch (...) {
       task_.FailInCombiner();
-      __builtin_unreachable();
+      std::unreachable();
     }
   }
 
