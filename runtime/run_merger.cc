@@ -38,8 +38,11 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
     sources_.push_back(source);
     heads_.push_back(head);
   }
-  tree_.reset();
-  if (!heads_.empty()) tree_.emplace(scope_.order, heads_, scope_.order_bytes != 0);
+  if (heads_.empty()) {
+    tree_.reset();
+  } else {
+    tree_.emplace(scope_.order, heads_, scope_.order_bytes != 0);
+  }
   winner_needs_block_ = false;
   previous_key_.reset();
 }

@@ -153,7 +153,9 @@ class Job {
     static_assert(kIsRejected || kEncodes,
                   "spillway: unsupported output type; does a struct lack SPILLWAY_FIELDS?");
     constexpr bool kFits = requires {
-      requires kIsRejected || (!kEncodes) || detail::ReducerOf<F, K, V, NewKey, NewValue>;
+      // GCC 16 cannot use kEncodes in here.
+      requires kIsRejected || (!detail::Encodable<NewKey>) || (!detail::Encodable<NewValue>) ||
+                   detail::ReducerOf<F, K, V, NewKey, NewValue>;
     };
     static_assert(
         kFits, "spillway: a reducer is called as reducer(const K& key, auto& values, auto& emit)");

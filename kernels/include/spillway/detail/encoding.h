@@ -176,8 +176,8 @@ void DecodeInto(T& value, std::string_view& from, DecodedStrings& strings) {
   } else if constexpr (kIsInstance<T, Descending>) {
     DecodeInto<kForm.Reversed()>(value.value, from, strings);
   } else if constexpr (kIsInstance<T, std::optional>) {
-    value.reset();
-    if (Take<char>(from) == kForm.Flip(1)) DecodeInto<kForm>(value.emplace(), from, strings);
+    if (Take<char>(from) != kForm.Flip(1)) return value.reset();
+    DecodeInto<kForm>(value.emplace(), from, strings);
   } else if constexpr (Product<T>) {
     ForEachField(value, [&]<bool kLast>(auto& field, std::bool_constant<kLast>) {
       DecodeInto<kForm.Inner(kLast)>(field, from, strings);
