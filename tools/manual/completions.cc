@@ -49,9 +49,9 @@ std::string BashCompletion(const std::vector<HelpPage>& pages) {
                               fmt::join(flag.choices(), " "));
       }
     }
-    offers += fmt::format(
-        "    '{} '{}*) words='{}' ;;\n", page.command, page.commands.empty() ? "-" : "[^-]",
-        fmt::join(AllNames(page.commands.empty() ? page.Flags() : page.commands), " "));
+    offers +=
+        fmt::format("    '{}:{}'*) words='{}' ;;\n", page.command, page.commands.empty() ? "-" : "",
+                    fmt::join(AllNames(page.commands.empty() ? page.Flags() : page.commands), " "));
   }
   return fmt::format(R"(_spillway() {{
   local command=spillway words='' word current=${{COMP_WORDS[COMP_CWORD]}}
@@ -59,7 +59,7 @@ std::string BashCompletion(const std::vector<HelpPage>& pages) {
     case "$command $word" in
 {}    esac
   done
-  case "$command ${{current:0:1}} " in
+  case "$command:$current" in
 {}  esac
   case "$command ${{COMP_WORDS[COMP_CWORD - 1]}}" in
 {}  esac
