@@ -29,7 +29,7 @@ std::string Printable(std::string_view text) {
 std::string ShellWord(std::string_view text) {
   const auto is_plain = [](char letter) {
     return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           std::string_view("0123456789%+,-./:=@_").find(letter) != std::string_view::npos;
+           std::string_view("0123456789%+,-./:=@_").contains(letter);
   };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string word = "'";

@@ -36,8 +36,7 @@ std::vector<fs::path> CgroupDirectories(const std::string& controller) {
   for (std::string id, controllers, path; std::getline(file, id, ':') &&
                                           std::getline(file, controllers, ':') &&
                                           std::getline(file, path);) {
-    const bool has_controller =
-        ("," + controllers + ",").find("," + controller + ",") != std::string::npos;
+    const bool has_controller = ("," + controllers + ",").contains("," + controller + ",");
     if (!controllers.empty() && !has_controller) continue;
     directories.push_back(fs::path("/sys/fs/cgroup") / controllers);
     for (const fs::path& name : fs::path(path).relative_path()) {

@@ -8,7 +8,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
-from typing import Any
 
 from limits.finding import Finding
 from racing.machine import usable_cpus
@@ -37,8 +36,9 @@ class _Server:
     def ask(self, *words: str | Path) -> str:
         return run(*self._spillway, *words).decode().strip()
 
-    def status(self, job: str) -> Any:
-        return json.loads(self.ask("status", "--json", job))
+    def workers(self, job: str) -> int:
+        live = json.loads(self.ask("status", "--json", job))["live"]
+        return int(live["workers"]) if live else 0
 
 
 def check_server(build: Path, scratch: Path) -> list[Finding]:
@@ -52,7 +52,7 @@ def check_server(build: Path, scratch: Path) -> list[Finding]:
     return [
         Finding("server: from submit to start", start_seconds * 1e3, 50, "ms"),
         Finding("server: until a second queue has its share", share_seconds * 1e3, 1000, "ms"),
-        Finding(f"server: not run just once, of {_JOBS:,} in {seconds:.0f} s", wrong_jobs, 0, "jobs"),
+        Finding(f"server: not run once, of {_JOBS:,} in {seconds:.0f} s", wrong_jobs, 0, "jobs"),
     ]
 
 
@@ -79,7 +79,7 @@ def _seconds_to_share(server: _Server, scratch: Path) -> float:
 
     def await_workers(job: str, count: int) -> None:
         deadline = time.monotonic() + 10
-        while (server.status(job)["live"] or {}).get("workers") != count:
+        while server.workers(job) != count:
             if time.monotonic() > deadline:
                 raise RaceError(f"job {job} did not come to have {count} workers")
 

@@ -26,7 +26,7 @@ void AppendEscaped(ByteBuffer& out, std::string_view text, Test needs_look, Esca
 
 bool WouldRunAsFormula(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \n");
-  return first != text.npos && std::string_view("=+-@\t\r").find(text[first]) != text.npos &&
+  return first != text.npos && std::string_view("=+-@\t\r").contains(text[first]) &&
          !Decimal::LooksLikeOne(text);
 }
 

@@ -52,9 +52,9 @@ bool IsJsonDocument(std::string_view text) {
 bool LooksLikeCsv(std::string_view first_line, std::string_view second_line) {
   const std::size_t at = first_line.find_first_of(",;|");
   if (at == first_line.npos) return false;
-  return at < first_line.find(' ') || (std::ranges::none_of(first_line.substr(0, at), IsDigit) &&
-                                       !first_line.substr(at + 1).starts_with(' ') &&
-                                       second_line.find(first_line[at]) != second_line.npos);
+  return at < first_line.find(' ') ||
+         (std::ranges::none_of(first_line.substr(0, at), IsDigit) &&
+          !first_line.substr(at + 1).starts_with(' ') && second_line.contains(first_line[at]));
 }
 
 }  // namespace

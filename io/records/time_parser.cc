@@ -293,7 +293,7 @@ bool Mentions(std::string_view pattern, std::string_view letters) {
   for (std::size_t at = pattern.find('%'); at != pattern.npos; at = pattern.find('%', at + 1)) {
     at = pattern.find_first_not_of("EO*0123456789", at + 1);
     if (at == pattern.npos) break;
-    if (letters.find(pattern[at]) != letters.npos) return true;
+    if (letters.contains(pattern[at])) return true;
   }
   return false;
 }

@@ -15,7 +15,7 @@ std::string CountWords(const std::string& text) {
   std::map<std::string, int> counts;
   std::string word;
   for (const char letter : text + ' ') {
-    if (std::string_view(" \t\r\n\f").find(letter) == std::string_view::npos) {
+    if (!std::string_view(" \t\r\n\f").contains(letter)) {
       word += letter;
     } else if (!word.empty()) {
       ++counts[std::exchange(word, "")];

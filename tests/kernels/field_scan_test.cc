@@ -224,7 +224,7 @@ TEST_P(FieldScan, TakesALiteralAndALeafAsAPatternDoes) {
       if (!fits) continue;
       ASSERT_EQ(cursors.leaf_starts[line], starts[line] + literal.size());
       ASSERT_EQ(cursors.with_escapes >> line & 1,
-                kind == LeafKind::kString && match.str().find('\\') != std::string::npos);
+                kind == LeafKind::kString && match.str().contains('\\'));
     }
   }
 }

@@ -17,7 +17,7 @@ namespace {
 std::uint64_t PlainBlankMask(std::string_view text) {
   std::uint64_t mask = 0;
   for (std::size_t i = 0; i < 64; ++i) {
-    if (i >= text.size() || std::string_view(" \t\r\n\f").find(text[i]) != text.npos) {
+    if (i >= text.size() || std::string_view(" \t\r\n\f").contains(text[i])) {
       mask |= std::uint64_t{1} << i;
     }
   }

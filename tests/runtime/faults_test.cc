@@ -227,7 +227,7 @@ class Faults : public ::testing::Test {
         } catch (const Error& error) {
           EXPECT_TRUE(system.fired());
           EXPECT_EQ(error.code(), ErrorCode::kIo) << error.what();
-          check(std::string_view(error.what()).find("was written") != std::string_view::npos);
+          check(std::string_view(error.what()).contains("was written"));
         }
         fired = system.fired();
         EXPECT_EQ(OpenDescriptors(), descriptors);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <random>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -232,9 +233,8 @@ TEST(SchedulerTest, JobsGiveUpMemoryOnlyIfConfiguredAndAfterTheGracePeriod) {
   machine.Add({.queue = 2, .memory_bytes = 40});
   const auto victims = [&] {
     machine.Deal();
-    std::vector<bool> gives_way;
-    for (const Verdict& verdict : machine.verdicts) gives_way.push_back(verdict.gives_way);
-    return gives_way;
+    return machine.verdicts | std::views::transform(&Verdict::gives_way) |
+           std::ranges::to<std::vector>();
   };
   machine.now = 100 * kSecond;
   EXPECT_THAT(victims(), Each(false));

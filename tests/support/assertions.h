@@ -25,7 +25,7 @@ inline Error ErrorFrom(const std::function<void()>& work) {
 inline ::testing::AssertionResult Fails(ErrorCode code, std::string_view words,
                                         const std::function<void()>& work) {
   const Error error = ErrorFrom(work);
-  if (error.code() == code && std::string_view(error.what()).find(words) != std::string::npos) {
+  if (error.code() == code && std::string_view(error.what()).contains(words)) {
     return ::testing::AssertionSuccess();
   }
   return ::testing::AssertionFailure()

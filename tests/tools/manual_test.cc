@@ -42,7 +42,7 @@ TEST_F(ManualTest, TheManPageAndEveryCompletionHaveEachFlagThatHelpLists) {
     std::string text = ReadFile(share_ + '/' + name);
     std::erase(text, '\\');
     for (const std::string& flag : flags) {
-      EXPECT_TRUE(text.find('-' + flag) != text.npos || text.find(' ' + flag + " -") != text.npos)
+      EXPECT_TRUE(text.contains('-' + flag) || text.contains(' ' + flag + " -"))
           << flag << " in " << name;
     }
   }

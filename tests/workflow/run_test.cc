@@ -252,7 +252,7 @@ TEST_F(RunTest, ATerminalShowsTheStatesAsTheyChange) {
   Terminal terminal;
   Shell shell(files_.path(), "exec " + run_ + "2> " + terminal.path());
   const auto shows = [&](const std::string& text) {
-    return Eventually([&] { return terminal.Screen().find(text) != std::string::npos; });
+    return Eventually([&] { return terminal.Screen().contains(text); });
   };
   ASSERT_TRUE(shows("01001  sh    RUNNING"));
   files_.Write("go", "");

@@ -23,7 +23,7 @@ Acl::Acl(std::string_view text) {
     const std::size_t begin = rest.find_first_not_of(kSeparators);
     if (begin == rest.npos) return;
     // Blanks beside a comma do not begin the groups.
-    if (begin != 0 && rest.substr(0, begin).find(',') == rest.npos) {
+    if (begin != 0 && !rest.substr(0, begin).contains(',')) {
       if (list == &groups_) {
         jobs::ThrowUsage(fmt::format(
             R"(an ACL is like "user1,user2 group1,group2", with commas in each list, not "{}")",

@@ -26,7 +26,7 @@ bool KnowsTrials(const std::string& path) {
   std::string block(256 * detail::kKiB, 0);
   for (std::uint64_t offset = 0;; offset += block.size() - mark.size()) {
     const std::size_t bytes = file.ReadAt(block, offset);
-    if (std::string_view(block.data(), bytes).find(mark) != std::string_view::npos) return true;
+    if (std::string_view(block.data(), bytes).contains(mark)) return true;
     if (bytes < block.size()) return false;
   }
 }

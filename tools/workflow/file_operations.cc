@@ -24,7 +24,7 @@ bool IsThere(const fs::path& path) { return fs::exists(fs::symlink_status(path))
 std::string WithoutWildcards(const std::string& text) {
   std::string escaped;
   for (const char letter : text) {
-    if (std::string_view("\\*?[]{},").find(letter) != std::string_view::npos) escaped += '\\';
+    if (std::string_view("\\*?[]{},").contains(letter)) escaped += '\\';
     escaped += letter;
   }
   return escaped;

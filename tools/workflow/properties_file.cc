@@ -32,7 +32,7 @@ std::string TakeUnescaped(std::string_view& text, std::string_view ends) {
   constexpr std::string_view kLetters = "tnrf";
   constexpr std::string_view kControls = "\t\n\r\f";
   std::string taken;
-  while (!text.empty() && ends.find(text.front()) == ends.npos) {
+  while (!text.empty() && !ends.contains(text.front())) {
     if (records::Consume(text, "\\u")) {
       taken += TakeCharacter(text);
       continue;

@@ -125,7 +125,7 @@ XmlFile::XmlFile(std::string path, std::string_view text) : path_(std::move(path
   for (const pugi::xml_node node : document_.children()) {
     const Place place = PlaceAt(node.offset_debug());
     // The parser would leave them in the text.
-    if (std::string_view(node.value()).find("<!ENTITY") != std::string_view::npos) {
+    if (std::string_view(node.value()).contains("<!ENTITY")) {
       place.Refuse("entities are not supported; use parameters");
     }
     if (node.type() == pugi::node_element && node != document_.document_element()) {

@@ -154,7 +154,7 @@ class JsonParser final : public NamedFieldParser {
     if (!leaf) return false;
     const char after = *(leaf->data() + leaf->size());
     if (is_string ? value.get_raw_json_string().error() != simdjson::SUCCESS
-                  : std::string_view(",}] \t\r\n").find(after) == std::string_view::npos) {
+                  : !std::string_view(",}] \t\r\n").contains(after)) {
       return false;
     }
     if (column != nullptr) column[row_] = ValueOf(*leaf, kind);

@@ -256,7 +256,7 @@ LogPattern ReadNginxFormat(std::string_view pasted) {
 LogPattern ReadApacheFormat(std::string_view pasted) {
   const std::string format = Unwrap(pasted, "LogFormat");
   const auto is_modifier = [](char byte) {
-    return IsDigit(byte) || std::string_view("<>!,").find(byte) != std::string_view::npos;
+    return IsDigit(byte) || std::string_view("<>!,").contains(byte);
   };
   PatternBuilder builder;
   for (std::string_view rest = format; !rest.empty();) {

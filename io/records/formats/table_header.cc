@@ -205,7 +205,7 @@ std::string SeparatorName(const TrialReading& reading) {
 // One word above lines with semicolons in them heads a table of one column; it is not a title.
 bool MayBeOneColumn(const TrialReading& reading) {
   return reading.header != 0 && reading.rows[0].cells.size() == 1 &&
-         (reading.is_title_doubtful || reading.rows[0].line.find(' ') == std::string_view::npos);
+         (reading.is_title_doubtful || !reading.rows[0].line.contains(' '));
 }
 
 // The format's own separator stays, unless another makes a better table.

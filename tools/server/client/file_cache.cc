@@ -85,10 +85,8 @@ std::vector<Shipped> ListShipped(const FileCache::Sources& sources, std::uint64_
 
 }  // namespace
 
-FileCache::FileCache(fs::path directory, std::uint64_t max_bytes)
-    : objects_(directory / "objects"),
-      folders_(std::move(directory) / "jobs"),
-      max_bytes_(max_bytes) {
+FileCache::FileCache(const fs::path& directory, std::uint64_t max_bytes)
+    : objects_(directory / "objects"), folders_(directory / "jobs"), max_bytes_(max_bytes) {
   history::MakeDirectory(objects_, 0700);
   history::MakeDirectory(folders_, 0700);
 }

@@ -18,7 +18,7 @@ class FileCache {
   using Sources = jobs::streaming::ShippedFile::Sources;
   using Unfinished = std::function<history::Words(const history::Words& tokens)>;
 
-  FileCache(std::filesystem::path directory, std::uint64_t max_bytes);
+  FileCache(const std::filesystem::path& directory, std::uint64_t max_bytes);
 
   // Returns the folder, which is on disk. It stays while this lives, and then until its job has
   // ended.

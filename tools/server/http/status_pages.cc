@@ -37,6 +37,7 @@ Markup Link(const std::string& address, std::string_view text) {
 Markup DrawTable(const tools::TextTable& text, std::string_view id_column = {}) {
   if (text.rows.empty()) return {};
   std::vector<page::Table::Column> columns;
+  columns.reserve(text.columns.size());
   for (const auto& [name, is_numeric] : text.columns) columns.push_back({name, is_numeric});
   page::Table table(columns);
   for (const std::vector<std::string>& row : text.rows) {
