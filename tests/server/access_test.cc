@@ -64,7 +64,8 @@ TEST_F(AccessTest, AJobHasJustItsSubmittersRights) {
 
 TEST_F(AccessTest, AnothersJobCanBeNeitherReadNorKilledWithoutTheAcl) {
   Serve(
-      "cores = 4\nusers = daemon,bin,nobody\n[queue default]\n[queue run]\nadmin-acl = "
+      "cores = 4\nusers = daemon,bin,nobody\n[queue root]\njob-memory = 48M\n[queue "
+      "default]\n[queue run]\nadmin-acl = "
       "nobody\nsubmit-acl = daemon");
   for (const char* flags :
        {"-n own", "-n shown --view-acl bin", "-n shared --kill-acl @bin", "-n ruled -q run"}) {
@@ -80,6 +81,8 @@ TEST_F(AccessTest, AnothersJobCanBeNeitherReadNorKilledWithoutTheAcl) {
   ExpectFailure(As("nobody", "queues --reload"), 1, "only an administrator");
   ExpectFailure(As("nobody", "kill own"), 1, "there is no");
   EXPECT_TRUE(JsonOf("spillway jobs --state killed").empty());
+  Output(As("bin", "submit --wait -n own --view-acl '*' --memory 48M -- true"));
+  EXPECT_EQ(JsonOf(As("daemon", "status own")).at("id"), 1);
   Output(As("bin", "kill shared") + " && " + As("nobody", "kill ruled") + " && " +
          As("daemon", "kill own"));
   EXPECT_EQ(JsonOf("spillway jobs --state killed").size(), 3);

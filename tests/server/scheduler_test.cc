@@ -198,13 +198,23 @@ TEST(SchedulerTest, ALimitOnRunningJobsCountsTheQueuesBelow) {
   EXPECT_THAT(machine.Why(3), HasSubstr("queue q1 is at its limit of 2 running"));
 }
 
+TEST(SchedulerTest, OneUsersJobsLeaveRoomForAnothers) {
+  Simulation machine({3, 100});
+  machine.AddQueue();
+  for (int i = 0; i < 4; ++i) machine.Add({.queue = 1, .memory_bytes = 25, .spared_bytes = 25});
+  EXPECT_THAT(machine.Deal(), ElementsAre(1, 1, 1, 0));
+  EXPECT_THAT(machine.Why(3), HasSubstr("kept for other queues and users"));
+  machine.Add({.queue = 1, .user = 1, .memory_bytes = 25, .spared_bytes = 25});
+  EXPECT_THAT(machine.Deal(), ElementsAre(1, 1, 0, 0, 1));
+}
+
 TEST(SchedulerTest, AStreamOfSmallJobsDoesNotStarveALargeOne) {
   for (const Claim& large :
        {Claim{.queue = 2, .memory_bytes = 100}, Claim{.queue = 1, .least_cores = 8}}) {
     Simulation machine({8, 100});
     machine.AddQueue();
     machine.AddQueue();
-    const Claim small{.queue = 1, .user = 1, .most_cores = 1, .memory_bytes = 10};
+    const Claim small{.queue = 1, .most_cores = 1, .memory_bytes = 10};
     for (int i = 0; i < 4; ++i) machine.Add(small);
     machine.Deal();
     const std::int64_t id = machine.Add(large).id;

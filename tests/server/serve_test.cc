@@ -156,6 +156,7 @@ TEST_F(ServerTest, JobsOutliveAKilledServerAndStillCountAfterIt) {
   ASSERT_TRUE(Appears("a.runs") && Appears("b.runs"));
   server_.reset();
   Output("touch a.go; spillway wait a");
+  EXPECT_EQ(StatusOf("c").at("waits_for"), "the server is not running");
   Restart();
   ASSERT_TRUE(Appears("c.runs"));
   EXPECT_EQ(StatusOf("d").at("state"), "PREP");
@@ -190,11 +191,13 @@ TEST_F(ServerTest, AWorkflowHoldsNoSlotOutlivesTheServerAndResumes) {
                 {{"first", Gated("first")}, {"second", "test -n \"$WORD\" && echo $WORD > said"}});
   const std::string id = Submit("-- app");
   ASSERT_TRUE(Appears("first.runs"));
+  EXPECT_THAT(Try("spillway submit --wait -- app").err, HasSubstr("is running already"));
   server_.reset();
   files_.Write("first.go", "");
   Restart();
   EXPECT_THAT(Try("spillway wait " + id).err, HasSubstr("it failed"));
-  EXPECT_EQ(StatusOf("app/second").at("queue"), "etl");
+  EXPECT_EQ(StatusOf(id + "/second").at("queue"), "etl");
+  ExpectFailure("spillway submit -q etl -- workflow resume app", 2, "keeps its queue");
   EXPECT_EQ(Submit("--wait -- workflow resume app -D word=hello"), id);
   EXPECT_EQ(files_.Read("first.runs") + files_.Read("said"), "x\nhello\n");
 
@@ -204,9 +207,10 @@ TEST_F(ServerTest, AWorkflowHoldsNoSlotOutlivesTheServerAndResumes) {
 
 TEST_F(ServerTest, AScheduledPipelineThatWasMissedRunsWhenTheServerIsBack) {
   files_.Write("in", "a a\n");
-  files_.Write("pipeline.joblist", "01001\twordcount\tin\tout\n");
+  files_.Write("pipeline.joblist", "01001\twordcount\t${from}\tout\n");
   files_.Write("pipeline.ini", "start-time = 02:30\n");
-  Serve("[schedule nightly]\ntime-zone = UTC\nworkflow = " + files_ / "pipeline.joblist");
+  Serve("[schedule nightly]\ntime-zone = UTC\nworkflow = " + files_ / "pipeline.joblist" +
+        "\nproperties = " + files_.Write("night.properties", "from=in"));
   ASSERT_TRUE(Eventually([&] { return !JsonOf("spillway queues").at("schedules").empty(); }));
   EXPECT_THAT(JsonOf("spillway queues").at("schedules").at(0).at("next").get<std::string>(),
               HasSubstr("T02:30:00"));

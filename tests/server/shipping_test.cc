@@ -27,10 +27,11 @@ TEST_F(ServerTest, AJobGetsItsFilesAsTheyWereWhenItWasSubmitted) {
   Output(
       R"(printf '#!/bin/sh\ncat "$SPILLWAY_FILES/code/deep/word"\n' > run; printf '#!/bin/sh\nsed s/^/old-/\n' > map; chmod +x run map)");
   Submit("-n script --files run,lib#code -- ./run");
+  Submit("-n inner --files lib -- cat lib/deep/word");
   Submit("-- streaming -files map -mapper map -reducer NONE -input in -output out");
   EXPECT_EQ(Output("echo new > lib/deep/word; rm run map; touch a.go; spillway wait script "
-                   "streaming; spillway logs script; cat out/part*"),
-            "old\nold-line\t\n");
+                   "streaming; spillway logs inner; spillway logs script; cat out/part*"),
+            "old\nold\nold-line\t\n");
   ExpectFailure("spillway submit --files gone -- true", 1, "shipping");
   ExpectFailure("spillway submit --files /dev/null -- true", 2, "neither a file nor a directory");
 }

@@ -119,8 +119,8 @@ TEST_F(CrashTest, AJobListResumesFromEveryMomentToTheSameOutput) {
   files_.Write("app/pipeline.joblist",
                "01001\twordcount\tin\tout/counts\n01002\tsort\tout/counts\tout/sorted\t-r\n" +
                    ScriptLine("02001", "echo other > other"));
-  Sweep("cat out/sorted/part* out/_earlier/*/part other && ls -A out",
-        "b\t2\na\t1\nyesterday\nother\n_earlier\ncounts\nsorted\n", 19);
+  Sweep("cat out/sorted/part* out/.earlier/*/part other && ls -A out",
+        "b\t2\na\t1\nyesterday\nother\n.earlier\ncounts\nsorted\n", 19);
 }
 
 TEST_F(CrashTest, AnOozieWorkflowResumesFromEveryMomentToTheSameOutput) {

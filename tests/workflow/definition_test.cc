@@ -304,5 +304,33 @@ TEST_F(DefinitionTest, LimitsAreRefusedByName) {
   EXPECT_TRUE(Fails(ErrorCode::kLimit, "16 MiB", [&] { Load(); }));
 }
 
+TEST_F(DefinitionTest, AListThatWouldReadOrWriteTheWrongPlaceIsRefused) {
+  const std::string writer = "01001\tsort\tin\tout/a\n";
+  files_.Write("job.properties", "none=\ndot=.\nslash=/\nnested=data/${none}\ntyped=data/");
+  Cases cases = {{"01001\tsort\tout/*\tout/all", "overlaps the output"},
+                 {"01001\tsort\tin\t~/out", "no shell expands"}};
+  for (const char* input : {"out/a", "out", "x,out/*", "out/a/part-*", "*/?/*"}) {
+    cases.emplace_back(writer + "02001\tsort\t" + input + "\tsum", "reads the output of 01001");
+  }
+  for (const char* output : {"data/${none}", "data/${dot}", "data/${slash}/", "${nested}"}) {
+    cases.emplace_back(std::string("01001\tsort\tin\t") + output, "gives no name at its end");
+  }
+  ExpectRefusals("pipeline.joblist", cases);
+  files_.Write("pipeline.joblist",
+               writer + "02001\tsort\tout/b*,out/*/*.log\t${typed}\n03001\tsort\tin\tx${none}");
+  EXPECT_EQ(Load()->nodes.size(), 3);
+  ExpectRefusals("job.properties", {{"a=b # why", "the comment would be part of a"}});
+}
+
+TEST_F(DefinitionTest, AFileOperationThatLacksItsLastNameIsRefused) {
+  files_.Write("job.properties", "none=\ndot=.");
+  const auto fs = [](const std::string& operation) {
+    return App("a", Action("a", "<fs>" + operation + "</fs>"));
+  };
+  ExpectRefusals("workflow.xml",
+                 {{fs("<delete path='data/${dot}/*'/>"), "gives no name at its end"},
+                  {fs("<move source='in/*' target='old/${none}'/>"), "none is empty or unset"}});
+}
+
 }  // namespace
 }  // namespace spillway::test

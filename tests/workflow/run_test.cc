@@ -72,12 +72,52 @@ TEST_F(RunTest, TheSecondNightKeepsTheFirstsOutputUnlessToldOtherwise) {
   files_.Write("pipeline.joblist", "01001\tsort\tin\tout/sorted");
   Output("echo one > in; " + run_ + "&& echo two > in && " + run_);
   EXPECT_THAT(Parts("out/sorted"), ElementsAre("two\n"));
-  EXPECT_EQ(Output("cat out/_earlier/sorted.*/part*"), "one\n");
+  EXPECT_EQ(Output("cat out/.earlier/sorted.*/part*"), "one\n");
 
   Output("echo three > in; " + run_ + "-D spillway.existing-output=replace");
-  EXPECT_EQ(Output("cat out/sorted/part* out/_earlier/*/part*"), "three\none\n");
+  EXPECT_EQ(Output("cat out/sorted/part* out/.earlier/*/part*"), "three\none\n");
   EXPECT_THAT(FailedRun("run . -D spillway.existing-output=fail"), HasSubstr("exists already"));
-  EXPECT_THAT(files_.List("out"), ElementsAre("_earlier", "sorted"));
+  EXPECT_THAT(files_.List("out"), ElementsAre(".earlier", "sorted"));
+}
+
+TEST_F(RunTest, AWildcardDoesNotReadEarlierOutputs) {
+  files_.Write("pipeline.joblist", "01001\tsort\tin\tout/a\n01002\twordcount\tout/*\ttotal");
+  Output("echo x > in; " + run_ + "&& " + run_);
+  EXPECT_THAT(Parts("total"), ElementsAre("x\t1\n"));
+}
+
+TEST_F(RunTest, TwoWorkflowsDoNotWriteOneOutputAtOnce) {
+  Output(R"(printf '#!/bin/sh\nmkdir "$2"; echo slow > "$2/part"; %s\n' ')" + gated_ +
+         "' > slow.sh; chmod +x slow.sh");
+  files_.Write("a.joblist", "01001\tslow.sh\t-\tout");
+  files_.Write("b.joblist", "01001\tsort\ta.joblist\tout");
+  Shell first(files_.path(), "exec spillway workflow run a.joblist");
+  ASSERT_TRUE(Appears("started"));
+  EXPECT_THAT(FailedRun("run b.joblist"), HasSubstr("another step or workflow is writing"));
+  files_.Write("go", "");
+  EXPECT_EQ(first.Wait().exit_code, 0);
+  EXPECT_THAT(Parts("out"), ElementsAre("slow\n"));
+}
+
+TEST_F(RunTest, ResumeSkipsNoLineThatHasTakenAFinishedOnesNumber) {
+  const std::string first = ScriptLine("01001", "echo x >> ran");
+  files_.Write("pipeline.joblist", first + "01002\ttest\t-\t-\t${answer} = yes");
+  files_.Write("job.properties", "answer=no");
+  FailedRun();
+  files_.Write("job.properties", "answer=yes");
+  EXPECT_THAT(FailedRun("resume ."), HasSubstr("the run keeps its own answer"));
+  files_.Write("pipeline.joblist",
+               ScriptLine("01001", "touch new") + ScriptLine("01002", "echo x >> ran"));
+  ExpectFailure("spillway workflow resume . --config job.properties", 2,
+                "pipeline.joblist:1: 01001 was another line");
+  files_.Write("pipeline.joblist", "# mended\n" + first + ScriptLine("01002", "true"));
+  EXPECT_EQ(Output("spillway workflow resume . --config job.properties; cat ran"), "x\n");
+}
+
+TEST_F(RunTest, AScriptMayAddToAVariableAndPrintMoreThanProperties) {
+  WriteApp("a", Action("a", Script("echo == start ==; echo list=$LIST",
+                                   "<env-var>LIST=$LIST:b</env-var><capture-output/>")));
+  EXPECT_EQ(JsonOf("LIST=a " + run_).at("nodes").at(1).at("data").at("list"), "a:b");
 }
 
 TEST_F(RunTest, AFailedStepLeavesTheOldOutputAndNoHalfOfTheNew) {

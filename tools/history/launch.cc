@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 #include <spillway/error.h>
+#include <spillway/options.h>
 
 #include "common/programs.h"
 #include "program/flag_value.h"
@@ -75,7 +76,9 @@ std::uint64_t MemoryAskedBy(const Words& command) {
     if (word.starts_with("--memory=")) size = word.substr(kFlag.size() + 1);
   }
   try {
-    return size.empty() ? 0 : detail::FlagValue(kFlag, size).Size();
+    const std::uint64_t bytes = size.empty() ? 0 : detail::FlagValue(kFlag, size).Size();
+    // Another program's flag may have another unit.
+    return bytes >= kMinMemoryBytes ? bytes : 0;
   } catch (const Error&) {
     return 0;  // The job will say what is wrong with it.
   }

@@ -62,6 +62,8 @@ Id LocalService::Find(const std::string& id_or_name) {
     Id id = 0;
     std::from_chars(text.data(), text.data() + text.size(), id);
     id = std::to_string(id) == text ? newest({.ids = {id}}) : 0;
+    // Or another user could take over a name that somebody's script relies on.
+    if (id == 0) id = newest({.names = {text}, .users = {AskingUser()}});
     return id != 0 ? id : newest({.names = {text}});
   };
   Id id = find(id_or_name);
@@ -76,6 +78,8 @@ Id LocalService::Find(const std::string& id_or_name) {
 
 Status LocalService::Inspect(Id id) {
   Status status{Get(id), store_.DetailsOf(id), store_.NodesOf(id)};
+  if (status.entry.state == State::kPrep && !status.entry.queue.empty())
+    status.waits_for = "the server is not running";
   if (status.entry.kind == Kind::kJob && IsUnderWay(status.entry)) {
     const JobFolder folder(store_.home(), id, status.entry.attempts);
     status.allowance = folder.ReadGrant().value_or(Grant()).allowance;

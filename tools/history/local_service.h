@@ -1,9 +1,12 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "account.h"
 #include "service.h"
 #include "store.h"
 
@@ -33,6 +36,7 @@ class LocalService : public Service {
  protected:
   // Others might as well not exist.
   virtual bool IsVisible(const Entry&) { return true; }
+  virtual std::string AskingUser() { return Account::Of(geteuid()).name; }
   // Called whenever Await looks again.
   virtual void WhileWaiting() {}
   Entry Get(Id id);

@@ -63,7 +63,8 @@ class Service {
 
   // Newest first.
   virtual std::vector<Entry> List(const Filter& filter) = 0;
-  // By id, or else the newest with that name, or else a step as WORKFLOW/STEP.
+  // By id, or else the newest with that name, the user's own before others', or else a step as
+  // WORKFLOW/STEP.
   virtual Id Find(const std::string& id_or_name) = 0;
   virtual Status Inspect(Id id) = 0;
   // Up to a MiB from `offset`; nothing at the end.

@@ -137,7 +137,14 @@ class Supervisor {
       environ = environment.data();
       SetVariables(grant);
       execvp(program.c_str(), tools::ExecList(words).data());
-      detail::ThrowSystemError("running", program);
+      const int cause = errno;
+      const bool lacks_interpreter = cause == ENOENT && tools::IsProgram(program);
+      throw Error(ErrorCode::kIo,
+                  lacks_interpreter ? fmt::format("running the interpreter in the first line of "
+                                                  "{}, which must not end with a carriage return",
+                                                  program)
+                                    : "running " + program,
+                  cause);
     } catch (const std::exception& error) {
       detail::Say("spillway", error.what());
     }

@@ -69,6 +69,7 @@ class Desk final : public history::LocalService {
 
  private:
   bool IsVisible(const history::Entry& entry) override;
+  std::string AskingUser() override { return caller_.name; }
   Id Enqueue(const history::Submission& submission, const history::Outline* outline);
   bool MayControl(const history::Entry& entry) const;
   history::Entry Controlled(Id id);

@@ -195,6 +195,8 @@ void Dispatcher::UpdateClaim(Job& job) const {
   claim.memory_bytes = std::min(
       ceiling.memory_bytes, entry.memory_bytes != 0 ? static_cast<std::int64_t>(entry.memory_bytes)
                                                     : tree.queues[claim.queue].job_memory_bytes);
+  const bool is_shared = tree.queues.size() > 2 || !settings_->users.empty();
+  claim.spared_bytes = is_shared && entry.memory_bytes == 0 ? claim.memory_bytes : 0;
   if (!claim.is_running) return;
   claim.most_cores = std::max<std::int64_t>(job.grant.allowance.most_cores, 1);
   claim.memory_bytes = static_cast<std::int64_t>(job.grant.allowance.memory_bytes);

@@ -22,7 +22,8 @@ ServerCore::ServerCore(const history::Home& home, const std::filesystem::path& s
       dispatcher_(MakeDispatcher()),
       timetable_(home, {.start = std::bind_front(&ServerCore::StartScheduled, this),
                         .read_start_time = [](const ScheduleSettings& schedule) {
-                          return ReadStartTime(schedule.account, schedule.workflow);
+                          return ReadStartTime(schedule.account, schedule.workflow,
+                                               schedule.properties);
                         }}) {
   OpenHomeToUsers();
 }
@@ -63,10 +64,12 @@ void ServerCore::Reload() {
   dispatcher_.Replace(std::move(settings));
   OpenHomeToUsers();
   timetable_.Forget();
+  timetable_.Tick(dispatcher_.settings()->schedules, history::Now());
 }
 
 void ServerCore::KeepTime() {
   constexpr Instant kExpireEvery = 600 * kNanosPerSecond;
+  const std::scoped_lock lock(reloading_);
   const auto settings = dispatcher_.settings();
   const Instant now = history::Now();
   timetable_.Tick(settings->schedules, now);

@@ -13,7 +13,8 @@
 
 namespace spillway::server {
 
-// Starts each schedule's workflow once for each due time. One thread ticks it, and any may look.
+// Starts each schedule's workflow once for each due time. One thread at a time ticks it, and any
+// may look.
 class Timetable {
  public:
   struct Actions {

@@ -109,8 +109,11 @@ history::Outline ReadOutline(const history::Account& account,
   return AskAs(account, {kOutlineCommand}, input);
 }
 
-Cron ReadStartTime(const history::Account& account, const std::filesystem::path& path) {
-  const history::Json json = AskAs(account, {"workflow", "check", "--json", path});
+Cron ReadStartTime(const history::Account& account, const std::filesystem::path& path,
+                   const std::filesystem::path& properties) {
+  history::Words check = {"workflow", "check", "--json", path};
+  if (!properties.empty()) check.insert(check.end(), {"--config", properties});
+  const history::Json json = AskAs(account, check);
   const auto time = json.find("start_time");
   if (time == json.end() || !time->is_string() || time->get<std::string>().size() != 5) {
     throw Error(

@@ -19,6 +19,7 @@ history::Outline ReadOutline(const history::Account& account,
                              const history::Properties& properties);
 
 // Asks a process of that user for a pipeline's daily start time. Throws Error if it has none.
-Cron ReadStartTime(const history::Account& account, const std::filesystem::path& path);
+Cron ReadStartTime(const history::Account& account, const std::filesystem::path& path,
+                   const std::filesystem::path& properties);
 
 }  // namespace spillway::server

@@ -2,6 +2,7 @@ spillway_add_tool_library(spillway_workflow
   actions.cc
   check_command.cc
   definition.cc
+  earlier_run.cc
   engine.cc
   evaluation.cc
   expression.cc
@@ -12,6 +13,7 @@ spillway_add_tool_library(spillway_workflow
   job_list.cc
   live_display.cc
   load.cc
+  lock_file.cc
   oozie_actions.cc
   oozie_workflow.cc
   output_directory.cc
@@ -19,7 +21,6 @@ spillway_add_tool_library(spillway_workflow
   properties_file.cc
   resumption.cc
   run_command.cc
-  run_lock.cc
   run_log.cc
   run_record.cc
   scope.cc

@@ -37,12 +37,15 @@ history::Id StartJob(const Node& node, NodeRecord record, int width, RunRecord& 
   record.data.clear();
   if (plan.output()) record.data[kOutputKey] = *plan.output();
   const std::optional<StepOutput> output = OutputIn(record.data, node, run);
+  std::unique_ptr<LockFile> claim = output ? output->Claim() : nullptr;
   if (output) output->Prepare();
-  return run.SaveAndStart(std::move(record),
-                          {.entry = {.command = plan.Command(output ? output->draft() : ""),
-                                     .directory = node.owner->directory()},
-                           .surroundings = plan.Surroundings(),
-                           .width = width});
+  const history::Id job = run.SaveAndStart(
+      std::move(record), {.entry = {.command = plan.Command(output ? output->draft() : ""),
+                                    .directory = node.owner->directory()},
+                          .surroundings = plan.Surroundings(),
+                          .width = width});
+  run.output_claims[node.name] = std::move(claim);
+  return job;
 }
 
 // No operation is repeated: a second delete might take what the move after it has put there.
@@ -77,7 +80,8 @@ void PassParameters(const Node& node, NodeRecord record, RunRecord& run) {
 }
 
 history::Properties CollectResults(const Node& node, const history::Entry& job, bool may_be_done,
-                                   const RunRecord& run) {
+                                   RunRecord& run) {
+  std::unique_ptr<LockFile> claim = std::move(run.output_claims[node.name]);
   history::Properties data = run[node.name].data;
   if (node.job.captures_output) {
     const std::string text = run.service().ReadLog(job.id, job.attempts, history::Log::kOut, 0);
@@ -88,12 +92,16 @@ history::Properties CollectResults(const Node& node, const history::Entry& job, 
       if (name != kOutputKey) data[name] = value.text;
     }
   }
-  if (const auto output = OutputIn(data, node, run)) output->Publish(may_be_done);
+  if (const auto output = OutputIn(data, node, run)) {
+    if (!claim) claim = output->Claim();
+    output->Publish(may_be_done);
+  }
   return data;
 }
 
-void DiscardResults(const Node& node, const RunRecord& run) {
+void DiscardResults(const Node& node, RunRecord& run) {
   if (const auto output = OutputIn(run[node.name].data, node, run)) output->DiscardDraft();
+  run.output_claims.erase(node.name);
 }
 
 }  // namespace spillway::workflow

@@ -13,8 +13,8 @@ void PassParameters(const Node& node, NodeRecord record, RunRecord& run);
 
 // After a job has succeeded: publishes its output, and returns the node's data.
 history::Properties CollectResults(const Node& node, const history::Entry& job, bool may_be_done,
-                                   const RunRecord& run);
+                                   RunRecord& run);
 // After it has not.
-void DiscardResults(const Node& node, const RunRecord& run);
+void DiscardResults(const Node& node, RunRecord& run);
 
 }  // namespace spillway::workflow

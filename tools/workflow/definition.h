@@ -139,6 +139,7 @@ struct Definition {
   std::filesystem::path source;
   std::string text;
   std::string name;
+  bool is_job_list = false;
   Parameters parameters;
 
   // For a sub-workflow.

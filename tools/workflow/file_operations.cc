@@ -64,6 +64,23 @@ bool IsWithin(const fs::path& inner, const fs::path& outer) {
   return (inner / "").native().starts_with((outer / "").native());
 }
 
+void RequireLastName(const Template& path, const Rendering& rendering) {
+  const std::size_t tail = path.skeleton.size() - 1 - path.skeleton.find_last_not_of("/*");
+  if (tail >= path.skeleton.size() ||
+      path.skeleton.rbegin()[static_cast<std::ptrdiff_t>(tail)] != Template::kSlot)
+    return;
+  const std::string_view text =
+      std::string_view(rendering.text).substr(0, rendering.text.size() - tail);
+  const std::string_view name = text.substr(text.rfind('/') + 1);
+  if (name == "." || name == ".." || text.ends_with("//") || text.ends_with("/./") ||
+      (name.empty() && !rendering.gap.empty())) {
+    ThrowUsage(
+        "{} is refused, as ${{...}} gives no name at its end, and it would stand for the directory "
+        "above",
+        Excerpt(rendering.text));
+  }
+}
+
 void MakeDirectories(const fs::path& path) {
   if (fs::is_directory(path)) return;
   MakeDirectories(path.parent_path());
@@ -93,9 +110,12 @@ FileChange::FileChange(const FileOperation& operation, const Scope& scope)
   const Rendering operand = scope.Render(operation.operand);
   const OperationKind kind = operation.kind;
   operation.path.place.Blame([&] {
-    if (!path.gap.empty() && kind != OperationKind::kMkdir && kind != OperationKind::kTouchz) {
-      ThrowUsage("<{}> of {} is refused, as {} is empty or unset", detail::NameOf(kind),
-                 Excerpt(path.text), path.gap);
+    if (kind != OperationKind::kMkdir && kind != OperationKind::kTouchz) {
+      if (const std::string& gap = path.gap.empty() ? operand.gap : path.gap; !gap.empty()) {
+        ThrowUsage("<{}> of {} is refused, as {} is empty or unset", detail::NameOf(kind),
+                   Excerpt(path.text), gap);
+      }
+      RequireLastName(operation.path, path);
     }
     path_ = scope.PathOf(path.text);
     const fs::path base = WithoutWildcards(definition_.directory());
@@ -156,7 +176,8 @@ void FileChange::Move(bool may_be_done) const {
     throw Error(ErrorCode::kIo, Description(), ENOENT);
   }
   const bool is_into = fs::is_directory(target_);
-  if (matches.size() > 1 && !is_into) throw Error(ErrorCode::kIo, Description(), ENOTDIR);
+  const bool has_wildcards = !matches.empty() && (matches.size() > 1 || matches.front() != path_);
+  if (has_wildcards && !is_into) throw Error(ErrorCode::kIo, Description(), ENOTDIR);
   for (const fs::path& match : matches) {
     MoveDurably(match, is_into ? target_ / match.filename() : target_);
   }

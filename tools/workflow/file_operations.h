@@ -39,6 +39,9 @@ class FileChange {
   std::filesystem::perms permissions_ = {};
 };
 
+// Refuses the likes of data/${day} where day is empty, a dot or a slash.
+void RequireLastName(const Template& path, const Rendering& rendering);
+
 // Whether `inner` is `outer` or lies in it, by their names alone.
 bool IsWithin(const std::filesystem::path& inner, const std::filesystem::path& outer);
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <ranges>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -80,17 +83,25 @@ Node JobOn(std::string_view line, const Place& place) {
   return node;
 }
 
+// By their numbers in the file, up to one more than there may be.
+std::map<int, std::string_view> JobLines(std::string_view text) {
+  std::map<int, std::string_view> lines;
+  for (int number = 1; !text.empty() && lines.size() <= kMaxNodes; ++number) {
+    const std::string_view line = records::Trimmed(WithoutComment(records::TakeUntil(text, '\n')));
+    if (!line.empty()) lines[number] = line;
+  }
+  return lines;
+}
+
 }  // namespace
+
+std::string ChainOf(const Node& job) { return job.name.substr(0, kChainDigits); }
 
 void ReadJobList(Definition& definition) {
   const Retries retries = ReadPipelineSettings(definition);
   std::vector<Node> nodes;
-  Place place{definition.file};
-  for (std::string_view rest = definition.text; !rest.empty() && nodes.size() <= kMaxNodes;) {
-    ++place.line;
-    const std::string_view line = records::Trimmed(WithoutComment(records::TakeUntil(rest, '\n')));
-    if (!line.empty()) nodes.push_back(JobOn(line, place));
-  }
+  for (const auto& [number, line] : JobLines(definition.text))
+    nodes.push_back(JobOn(line, {definition.file, number}));
   if (nodes.empty()) Place{definition.file}.Refuse("it has no jobs");
 
   std::ranges::stable_sort(nodes, {}, &Node::name);
@@ -98,11 +109,28 @@ void ReadJobList(Definition& definition) {
   for (auto node = nodes.begin(); node != nodes.end(); ++node) {
     if (begins_chain) definition.chains.push_back(node->name);
     const auto next = node + 1;
-    begins_chain =
-        next == nodes.end() || !next->name.starts_with(node->name.substr(0, kChainDigits));
+    begins_chain = next == nodes.end() || ChainOf(*next) != ChainOf(*node);
     if (!begins_chain) node->successors = {next->name};
     node->retries = retries;
     definition.Add(std::move(*node));
+  }
+}
+
+void RequireDoneLinesUnchanged(const Definition& definition, const history::Status& earlier) {
+  if (!definition.is_job_list) return;
+  const auto lines = JobLines(definition.text);
+  const auto old_lines =
+      JobLines(earlier.details.definition) | std::views::values | std::ranges::to<std::set>();
+  for (const history::Node& record : earlier.nodes) {
+    // One that was running may have succeeded since.
+    const bool may_be_done =
+        record.state == history::NodeState::kOk || record.state == history::NodeState::kRunning;
+    const Node* const node = definition.Find(record.name);
+    if (!may_be_done || node == nullptr || old_lines.contains(lines.at(node->place.line))) continue;
+    node->place.Refuse(
+        "{} was another line when it ran, so this one would be skipped; put it back, or start "
+        "afresh with run",
+        node->name);
   }
 }
 

@@ -59,9 +59,11 @@ void Rehearse(const Node& node) {
   for (const auto& [name, value] : node.sub_workflow->passed_parameters) scope.Render(value);
 }
 
+using Writers = std::map<fs::path, const Node*>;
+
 // Every job of a list runs, so one output would push another aside.
-void RequireSeparateOutputs(const Definition& definition) {
-  std::map<fs::path, const Node*> writers;
+Writers SeparateOutputs(const Definition& definition) {
+  Writers writers;
   for (const Node& node : definition.nodes) {
     const std::optional<fs::path> output = StepPlan(node.job, {definition}).output();
     if (!output) continue;
@@ -74,6 +76,29 @@ void RequireSeparateOutputs(const Definition& definition) {
                         other->second->name, other->second->place.line);
     }
     writers.emplace(*output, &node);
+  }
+  return writers;
+}
+
+// Side by side, a chain would get another's output from the run before.
+void RequireIndependentChains(const Definition& definition, const Writers& writers) {
+  if (definition.concurrency == 1 || writers.empty()) return;
+  for (const Node& node : definition.nodes) {
+    const StepPlan plan(node.job, {definition});
+    for (const fs::path& input : plan.known_inputs()) {
+      const fs::path base = BeforeWildcards(input);
+      const auto first_inside = writers.lower_bound(base);
+      auto other = first_inside == writers.begin() ? first_inside : std::prev(first_inside);
+      for (; other != writers.end() && (other->first < base || IsWithin(other->first, base));
+           ++other) {
+        const auto& [output, writer] = *other;
+        if (ChainOf(*writer) == ChainOf(node) || !WouldRead(input, output)) continue;
+        node.place.Refuse(
+            "it reads the output of {}, on line {}, without waiting for that chain; put both in "
+            "one chain, or set mode = FIFO",
+            writer->name, writer->place.line);
+      }
+    }
   }
 }
 
@@ -108,12 +133,12 @@ std::unique_ptr<const Definition> LoadDefinition(const fs::path& path, Parameter
   AddBuiltInParameters(given);
   definition->parameters = std::move(given);
 
-  const bool is_oozie = IsXmlFile(definition->file);
-  is_oozie ? ReadOozieWorkflow(*definition) : ReadJobList(*definition);
+  definition->is_job_list = !IsXmlFile(definition->file);
+  definition->is_job_list ? ReadJobList(*definition) : ReadOozieWorkflow(*definition);
   ApplyOwnParameters(*definition);
   CheckGraph(*definition);
   for (const Node* node : definition->AllNodes()) Rehearse(*node);
-  if (!is_oozie) RequireSeparateOutputs(*definition);
+  if (definition->is_job_list) RequireIndependentChains(*definition, SeparateOutputs(*definition));
   Scope{*definition}.LogDirectory();
   return definition;
 }

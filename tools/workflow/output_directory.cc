@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kSuccessMark = "_SUCCESS";
-// A job that reads the directory above skips names like this.
-constexpr const char* kEarlierFolder = "_earlier";
+// Neither a job that reads the directory above nor a wildcard takes such a name.
+constexpr const char* kEarlierFolder = ".earlier";
 
 }  // namespace
 
@@ -32,9 +32,15 @@ std::string StepOutput::DraftPrefix() const {
   return fmt::format(".{}.spillway-draft-", path_.filename().string());
 }
 
+std::unique_ptr<LockFile> StepOutput::Claim() const {
+  MakeDirectories(path_.parent_path());
+  return std::make_unique<LockFile>(
+      path_.parent_path() / fmt::format(".{}.spillway-lock", path_.filename().string()),
+      fmt::format("another step or workflow is writing {}", path_.string()));
+}
+
 void StepOutput::Prepare() const {
   RequireRoom();
-  MakeDirectories(path_.parent_path());
   // Those of runs that were killed.
   for (const fs::path& sibling : fs::directory_iterator(path_.parent_path())) {
     if (sibling.filename().string().starts_with(DraftPrefix())) fs::remove_all(sibling);

@@ -3,9 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string_view>
 
 #include "history/entry.h"
+#include "lock_file.h"
 
 namespace spillway::workflow {
 
@@ -20,6 +22,8 @@ class StepOutput {
 
   const std::filesystem::path& draft() const { return draft_; }
 
+  // Hold this from before Prepare until after Publish.
+  std::unique_ptr<LockFile> Claim() const;
   // Before each attempt. It fails if Publish would.
   void Prepare() const;
   // After a crash at any point, calling it again with `may_be_done` finishes the work.

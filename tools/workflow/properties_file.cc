@@ -72,12 +72,18 @@ Parameters ParseProperties(std::string_view text, const std::string& origin, boo
     place.Blame([&] {
       std::string_view rest = line;
       const std::string name = TakeUnescaped(rest, "=: \t");
+      if (name.empty() && !is_typed) return;
       if (name.empty()) ThrowUsage("there is no name before the value");
       records::TakeWhile(rest, records::IsBlank);
       if (!records::Consume(rest, "=")) records::Consume(rest, ":");
       records::TakeWhile(rest, records::IsBlank);
       if (is_typed && history::Unquoted(rest) != rest) {
         ThrowUsage("the quotes would be part of {}; remove them, or put \\ before the first", name);
+      }
+      if (is_typed && (rest.contains(" # ") || rest.contains("\t# "))) {
+        ThrowUsage(
+            "the comment would be part of {}; give it a line of its own, or put \\ before the #",
+            name);
       }
       properties[name] = {TakeUnescaped(rest, ""), place};
     });

@@ -1,19 +1,24 @@
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <optional>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "commands.h"
 #include "common/programs.h"
+#include "earlier_run.h"
 #include "engine.h"
 #include "history/commands.h"
 #include "history/display.h"
 #include "history/workflow_run.h"
+#include "job_list.h"
 #include "live_display.h"
 #include "load.h"
+#include "lock_file.h"
 #include "program/exit_code.h"
 #include "program/signal_watcher.h"
-#include "run_lock.h"
 #include "run_log.h"
 #include "scope.h"
 #include "streaming/hadoop_flags.h"
@@ -40,14 +45,6 @@ tools::ToolCommand RunCommand(WorkflowOptions& options) {
               "spillway workflow run nightly/pipeline.joblist\n"
               "spillway workflow run app/ -D day=2026-09-01 --memory 4G",
           .flags = options.RunFlags()};
-}
-
-Parameters ParametersOnRecord(const history::Status& status) {
-  Parameters parameters;
-  for (const auto& [name, text] : status.details.settings) {
-    parameters[name] = {text, {fmt::format("{} of workflow {}", name, status.entry.id)}};
-  }
-  return parameters;
 }
 
 Verdict RunInView(const Definition& definition, WorkflowRun& workflow, RunRecord& run,
@@ -83,6 +80,23 @@ int Report(history::Service& service, history::Id id, const WorkflowOptions& opt
   return 1;
 }
 
+// Keeps a definition from running twice at once, whoever starts it.
+class RunLock {
+ public:
+  explicit RunLock(const std::filesystem::path& source)
+      : definition_(detail::File::Open(source, O_RDONLY)) {
+    const std::string refusal = source.string() + kIsRunningAlready;
+    LockOrRefuse(definition_, refusal);
+    // An editor may put a new file in the definition's place meanwhile.
+    companion_.emplace(source.parent_path() / fmt::format(".{}.lock", source.filename().string()),
+                       refusal);
+  }
+
+ private:
+  detail::File definition_;
+  std::optional<LockFile> companion_;
+};
+
 // `resumed` is the entry of the run that goes on, if one does.
 int Execute(const Definition& definition, WorkflowRun& workflow, const WorkflowOptions& options,
             const history::Entry& resumed = {}) {
@@ -104,43 +118,41 @@ int Execute(const Definition& definition, WorkflowRun& workflow, const WorkflowO
   return Report(workflow.service(), workflow.id(), options);
 }
 
-history::Id FindRun(history::Service& service, const std::string& operand) {
-  namespace fs = std::filesystem;
-  const fs::path path = operand;
-  const bool is_definition = fs::is_regular_file(path) || fs::exists(path / "workflow.xml") ||
-                             fs::exists(path / "pipeline.joblist");
-  if (!is_definition) return service.Find(operand);
-  const std::vector<history::Entry> runs =
-      service.List({.sources = {SourcePathOf(DefinitionFileAt(path))}, .limit = 1});
-  if (runs.empty()) throw Error(ErrorCode::kBadInput, "no run of " + operand + " is on record");
-  return runs.front().id;
+// Returns whether anything is left to do, and says so if not.
+bool AnnounceResumption(const history::Status& earlier, const Parameters& given) {
+  if (earlier.entry.state == State::kSucceeded) {
+    detail::Say(kSpeaker, "nothing is left to do: " + history::OutcomeText(earlier.entry));
+    return false;
+  }
+  if (const Words changed = ChangedProperties(earlier, given); !changed.empty()) {
+    detail::Say(kSpeaker, fmt::format("the run keeps its own {}; for the values in job.properties, "
+                                      "name that file with --config",
+                                      fmt::join(changed, ", ")));
+  }
+  return true;
 }
 
 int Resume(const std::string& operand, const WorkflowOptions& options) {
   WorkflowRun workflow(options.share);
-  const history::Status earlier = workflow.service().Inspect(FindRun(workflow.service(), operand));
-  const history::Entry& entry = earlier.entry;
-  if (entry.kind != history::Kind::kWorkflow || entry.source.empty()) {
-    ThrowUsage("{} is not a workflow that has begun", entry.id);
-  }
-  if (entry.uid != geteuid()) ThrowUsage("only {} may resume workflow {}", entry.user, entry.id);
-  if (entry.state == State::kSucceeded) {
-    detail::Say(kSpeaker, "nothing is left to do: " + history::OutcomeText(entry));
-    return Report(workflow.service(), entry.id, options);
-  }
+  const history::Status earlier = FindEarlierRun(workflow.service(), operand);
   Parameters parameters = options.GivenParameters();
+  if (!AnnounceResumption(earlier, parameters))
+    return Report(workflow.service(), earlier.entry.id, options);
   parameters.merge(ParametersOnRecord(earlier));
-  return Execute(*LoadDefinition(entry.source, std::move(parameters)), workflow, options, entry);
+  const auto definition = LoadDefinition(earlier.entry.source, std::move(parameters));
+  RequireDoneLinesUnchanged(*definition, earlier);
+  return Execute(*definition, workflow, options, earlier.entry);
 }
 
 int Start(const std::string& path, const WorkflowOptions& options) {
   WorkflowRun workflow(options.share);
-  Parameters parameters;
-  if (workflow.is_assigned()) {
-    parameters = ParametersOnRecord(workflow.service().Inspect(workflow.id()));
-  }
+  const history::Status earlier =
+      workflow.is_assigned() ? workflow.service().Inspect(workflow.id()) : history::Status();
+  Parameters parameters = ParametersOnRecord(earlier);
   parameters.merge(options.GivenParameters());
-  return Execute(*LoadDefinition(path, std::move(parameters)), workflow, options);
+  const auto definition = LoadDefinition(path, std::move(parameters));
+  RequireDoneLinesUnchanged(*definition, earlier);
+  return Execute(*definition, workflow, options);
 }
 
 // Returns the operand.
@@ -205,9 +217,10 @@ history::Outline OutlineOfApplication(const history::Properties& properties) {
 
 Resumption ResumptionOf(history::Service& service, const Words& arguments) {
   WorkflowOptions options;
-  Resumption resumption{FindRun(service, ParseForServer(options, arguments))};
-  for (const auto& [name, parameter] : options.GivenParameters())
-    resumption.settings[name] = parameter.text;
+  const history::Status earlier = FindEarlierRun(service, ParseForServer(options, arguments));
+  const Parameters given = options.GivenParameters();
+  Resumption resumption{earlier.entry.id, AnnounceResumption(earlier, given)};
+  for (const auto& [name, parameter] : given) resumption.settings[name] = parameter.text;
   return resumption;
 }
 

@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 
 #include "history/service.h"
+#include "lock_file.h"
 
 namespace spillway::workflow {
 
@@ -26,6 +28,8 @@ class RunRecord {
 
   // Called when a node's state has changed.
   std::function<void(const NodeRecord&)> on_change = [](const NodeRecord&) {};
+  // By the names of the nodes whose jobs are running.
+  std::map<std::string, std::unique_ptr<LockFile>> output_claims;
 
  private:
   void Keep(const NodeRecord& node);

@@ -63,6 +63,10 @@ std::filesystem::path Scope::LogDirectory() const {
 std::filesystem::path Scope::PathOf(std::string_view uri) const {
   const std::string local = jobs::streaming::LocalPath(uri);
   if (local.empty()) ThrowUsage("the path is empty");
+  if (local.starts_with("~/") || local.starts_with('$')) {
+    ThrowUsage("no shell expands the start of {}; write it out, or put ./ before such a name",
+               Excerpt(local));
+  }
   return (definition.directory() / local / "").lexically_normal().parent_path();
 }
 

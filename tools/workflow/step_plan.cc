@@ -1,7 +1,11 @@
 #include "step_plan.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <cstdlib>
 #include <span>
 
 #include "common/programs.h"
@@ -107,15 +111,29 @@ std::string ProgramPath(const std::string& name, const Scope& scope, bool is_for
              scope.definition.directory().string());
 }
 
-// A job skips what begins with . or _ inside a directory.
-bool WouldRead(const fs::path& input, const fs::path& output) {
-  if (!IsWithin(output, input)) return false;
-  return std::ranges::none_of(output.lexically_relative(input), [](const fs::path& part) {
-    return part.native().starts_with('_') || part.native().starts_with('.');
-  });
+}  // namespace
+
+fs::path BeforeWildcards(const fs::path& pattern) {
+  const std::size_t wildcard = pattern.native().find_first_of("*?[");
+  return wildcard == std::string::npos
+             ? pattern
+             : fs::path(pattern.native().substr(0, wildcard)).parent_path();
 }
 
-}  // namespace
+bool WouldRead(const fs::path& input, const fs::path& output) {
+  if (IsWithin(input, output)) return true;
+  auto pattern = input.begin();
+  for (const fs::path& name : output / "part-r-00000") {
+    if (pattern == input.end()) {
+      // A job skips these inside a directory.
+      if (name.native().starts_with('_') || name.native().starts_with('.')) return false;
+    } else if (const fs::path& part = *pattern++;
+               part != name && fnmatch(part.c_str(), name.c_str(), FNM_PERIOD) != 0) {
+      return false;
+    }
+  }
+  return pattern == input.end();
+}
 
 StepPlan::StepPlan(const Job& job, const Scope& scope) {
   FindProgram(job, scope);
@@ -153,6 +171,7 @@ void StepPlan::AddPaths(const Job& job, const Scope& scope) {
   if (job.output) {
     const Rendering output = scope.Render(*job.output);
     job.output->place.Blame([&] {
+      RequireLastName(*job.output, output);
       const fs::path path = scope.PathOf(output.text);
       if (IsWithin(scope.definition.source, path)) {
         ThrowUsage("the output {} would hold the workflow itself", Excerpt(output.text));
@@ -169,7 +188,8 @@ void StepPlan::AddPaths(const Job& job, const Scope& scope) {
         const std::string_view uri = records::Trimmed(untrimmed);
         inputs_.push_back(streaming::LocalPath(uri));
         const fs::path path = scope.PathOf(uri);
-        if (output_ && list.is_known && (IsWithin(path, *output_) || WouldRead(path, *output_))) {
+        if (list.is_known) known_inputs_.push_back(path);
+        if (output_ && list.is_known && WouldRead(path, *output_)) {
           ThrowUsage("the input {} overlaps the output {}, so the next run would read this one's",
                      path.string(), output_->string());
         }
@@ -205,7 +225,15 @@ void StepPlan::AddVariables(const Job& job, const Scope& scope) {
     if (variable.is_known && (equals == 0 || equals == variable.text.npos)) {
       given.place.Refuse("<env-var> takes NAME=VALUE, not {}", Excerpt(variable.text));
     }
-    variables_.push_back(variable.text);
+    // As in Oozie, PATH=$PATH:more adds to a variable.
+    const std::string name = variable.text.substr(0, equals);
+    const std::size_t itself = variable.text.find('$' + name);
+    std::string& text = variables_.emplace_back(variable.text);
+    if (itself == text.npos || !given.skeleton.contains('$' + name)) continue;
+    const char after = text[itself + 1 + name.size()];
+    if (std::isalnum(static_cast<unsigned char>(after)) != 0 || after == '_') continue;
+    const char* const inherited = std::getenv(name.c_str());
+    text.replace(itself, 1 + name.size(), inherited != nullptr ? inherited : "");
   }
 }
 

@@ -8,6 +8,11 @@
 
 namespace spillway::workflow {
 
+// The leading names of a glob that are plain.
+std::filesystem::path BeforeWildcards(const std::filesystem::path& pattern);
+// Whether a job with that input, which may be a glob, would read from that output directory.
+bool WouldRead(const std::filesystem::path& input, const std::filesystem::path& output);
+
 // A job with its ${...} worked out.
 class StepPlan {
  public:
@@ -16,6 +21,7 @@ class StepPlan {
 
   // Nothing also if only the run can tell.
   const std::optional<std::filesystem::path>& output() const { return output_; }
+  const std::vector<std::filesystem::path>& known_inputs() const { return known_inputs_; }
   // `directory` is where it writes its output, if it has one.
   Words Command(const std::filesystem::path& directory) const;
   // This process's, with the job's own variables.
@@ -31,6 +37,7 @@ class StepPlan {
 
   Words program_;
   Words inputs_;
+  std::vector<std::filesystem::path> known_inputs_;
   std::optional<std::filesystem::path> output_;
   Words arguments_;
   Words variables_;

@@ -13,6 +13,7 @@ history::Outline OutlineOfApplication(const history::Properties& properties);
 
 struct Resumption {
   history::Id id = 0;
+  bool has_work_left = false;
   history::Properties settings = {};
 };
 

@@ -9,6 +9,7 @@
 #include "common/programs.h"
 #include "records/record_flags.h"
 #include "streaming/hadoop_flags.h"
+#include "workflow/file_operations.h"
 
 namespace spillway::server {
 namespace {
@@ -45,9 +46,13 @@ std::string Shipping::Add(const std::string& given) {
 
 std::string Shipping::Redirected(const std::string& path, const fs::path& folder) const {
   if (path.empty()) return path;
-  const auto found = std::ranges::find(sources_, ShippedFile::SourceOf(path),
-                                       &FileCache::Sources::value_type::second);
-  return found != sources_.end() ? (folder / found->first).string() : path;
+  const fs::path whole = ShippedFile::SourceOf(path);
+  for (const auto& [name, source] : sources_) {
+    if (whole == source) return folder / name;
+    const fs::path snapshot = folder / name / whole.lexically_relative(source);
+    if (workflow::IsWithin(whole, source) && fs::exists(snapshot)) return snapshot;
+  }
+  return path;
 }
 
 history::Words Shipping::CommandFor(const fs::path& folder) const {

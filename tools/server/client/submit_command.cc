@@ -53,7 +53,7 @@ Words CommandOf(Words job) {
   return job;
 }
 
-Id SubmitJob(RemoteService& server, Submission submission, const Words& files) {
+Id SubmitJob(RemoteService& server, Submission& submission, const Words& files) {
   history::Entry& entry = submission.entry;
   if (entry.name.empty()) {
     entry.name =
@@ -75,12 +75,18 @@ Id SubmitJob(RemoteService& server, Submission submission, const Words& files) {
   return server.Call("submit", submission);
 }
 
-Id ResumeWorkflow(RemoteService& server, const Words& arguments, const std::string& token) {
-  const auto [id, settings] = workflow::ResumptionOf(server, arguments);
-  return server.Call("resume", id, settings, token);
+Id ResumeWorkflow(RemoteService& server, const Words& arguments, const Submission& submission) {
+  const history::Entry& asked = submission.entry;
+  if (asked.cores != 0 || asked.memory_bytes != 0 || asked.priority != 0 ||
+      !(asked.queue + asked.name + asked.view_acl + asked.kill_acl).empty()) {
+    ThrowUsage("a resumed workflow keeps its queue, name, limits and ACLs, so only --wait applies");
+  }
+  const auto [id, has_work_left, settings] = workflow::ResumptionOf(server, arguments);
+  if (has_work_left) server.Call("resume", id, settings, submission.token);
+  return id;
 }
 
-Id SubmitWorkflow(RemoteService& server, Submission submission, const Words& files) {
+Id SubmitWorkflow(RemoteService& server, const Submission& submission, const Words& files) {
   if (!files.empty())
     ThrowUsage("--files is for a single job; a workflow's files stay in its folder");
   const Words& command = submission.entry.command;
@@ -88,7 +94,7 @@ Id SubmitWorkflow(RemoteService& server, Submission submission, const Words& fil
   if (verb != "run" && verb != "resume")
     ThrowUsage("the server takes 'workflow run' or 'workflow resume'");
   const Words arguments(command.begin() + 3, command.end());
-  if (verb == "resume") return ResumeWorkflow(server, arguments, submission.token);
+  if (verb == "resume") return ResumeWorkflow(server, arguments, submission);
   return server.Call("submit_workflow", submission, workflow::OutlineOf(arguments));
 }
 
@@ -145,7 +151,8 @@ int SubmitMain(int argc, char** argv) {
     RemoteService server(history::Home::FromEnvironment());
     const bool is_workflow =
         entry.command[0] == tools::kMainProgram && entry.command[1] == "workflow";
-    const Id id = (is_workflow ? SubmitWorkflow : SubmitJob)(server, submission, files);
+    const Id id = is_workflow ? SubmitWorkflow(server, submission, files)
+                              : SubmitJob(server, submission, files);
     detail::Print(fmt::format("{}\n", id));
     return waits ? history::ReportOutcomes(command.name, history::AwaitAll(server, {id})) : 0;
   });

@@ -125,7 +125,7 @@ class Dealer {
     const double users_cores = std::floor(
         users_part * std::max(queue.guaranteed_cores, static_cast<double>(state.used.cores + 1)));
 
-    using Place = std::tuple<bool, bool, double, double, decltype(Seniority(0)), std::size_t>;
+    using Place = std::tuple<double, bool, bool, double, decltype(Seniority(0)), std::size_t>;
     std::optional<Place> best;
     for (const auto& entry : state.lines) {
       const Line& line = entry.second;
@@ -133,7 +133,7 @@ class Dealer {
       // Past this limit a user gets only what no other wants.
       const bool is_past_limit = static_cast<double>(line.used.cores) >= std::max(users_cores, 1.0);
       const auto consider = [&](std::size_t job, const Resources& used) {
-        const Place place(!IsShort(job), is_past_limit, share_of(line.used), share_of(used),
+        const Place place(share_of(line.used), !IsShort(job), is_past_limit, share_of(used),
                           Seniority(job), job);
         if (!best || place < *best) best = place;
       };
@@ -184,6 +184,10 @@ class Dealer {
     if (LineOf(job).used.cores + claim.least_cores > tree_.queues[claim.queue].max_cores_per_user) {
       return Hinder(job, Obstacle::kUsersCores, claim.queue);
     }
+    const std::int64_t left_bytes =
+        tree_.machine().memory_bytes - queues_[0].used.memory_bytes - claim.memory_bytes;
+    if (LineOf(job).jobs != 0 && left_bytes >= 0 && left_bytes < claim.spared_bytes)
+      return Hinder(job, Obstacle::kSparedMemory, 0);
     // Or it would take back what it has just given up.
     if (claim.has_given_way && owed_ && claims_[*owed_].submitted < claim.submitted) {
       verdicts_[job].reserved_for = claims_[*owed_].id;
@@ -277,6 +281,9 @@ std::string Explain(const QueueTree& tree, const Claim& claim, const Verdict& ve
     case Obstacle::kMemory:
       return fmt::format("it needs {} of memory, and less is free of the {} that {} has",
                          size(claim.memory_bytes), size(queue.max.memory_bytes), owner);
+    case Obstacle::kSparedMemory:
+      return "the last of the memory is kept for other queues and users, unless a job names its "
+             "--memory";
     case Obstacle::kReserved:
       return fmt::format("room is being kept for job {}, which has waited longer",
                          verdict.reserved_for);

@@ -24,6 +24,8 @@ struct Claim {
   std::int64_t least_cores = 1;  // To start. Afterwards it can do with any number.
   std::int64_t most_cores = kUnlimited;
   std::int64_t memory_bytes = 0;
+  // What it must leave free for newcomers, if its user has jobs running in its queue already.
+  std::int64_t spared_bytes = 0;
 
   bool is_running = false;
   std::int64_t started = 0;
@@ -37,6 +39,7 @@ enum class Obstacle : std::uint8_t {
   kUsersRunningJobs,
   kUsersCores,
   kMemory,
+  kSparedMemory,
   kReserved,
   kCores,
 };
