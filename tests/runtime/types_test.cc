@@ -82,9 +82,9 @@ void ExpectSorts(const std::vector<detail::Owned<K>>& keys, const std::vector<V>
 }
 
 TEST(Types, NumbersAndNothing) {
-  using Limits = std::numeric_limits<std::int64_t>;
+  using Range = std::numeric_limits<std::int64_t>;
   ExpectSorts<bool, float>({true, false}, {1.5F, -1e30F});
-  ExpectSorts<std::int64_t, Nothing>({Limits::min(), -1, 0, 256, Limits::max()}, {{}});
+  ExpectSorts<std::int64_t, Nothing>({Range::min(), -1, 0, 256, Range::max()}, {{}});
   ExpectSorts<double, bool>({-INFINITY, -2.5, -1e-310, 0, 1e-310, 3, INFINITY}, {true, false});
   ExpectSorts<Nothing, Colour>({{}}, {Colour::kRed, Colour::kBlue});
 }

@@ -27,7 +27,11 @@ inline bool Eventually(const std::function<bool()>& is_true) {
 // Each test has a SPILLWAY_HOME of its own, apart from its files.
 class HomeTest : public ProgramTest {
  protected:
-  HomeTest() { setenv("SPILLWAY_HOME", home_.path().c_str(), 1); }
+  HomeTest() {
+    setenv("SPILLWAY_HOME", home_.path().c_str(), 1);
+    // LeakSanitizer waits for a child of its own, which it cannot where SIGCHLD is ignored.
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+  }
   ~HomeTest() override { unsetenv("SPILLWAY_HOME"); }
 
   nlohmann::json JsonOf(const std::string& command) const {

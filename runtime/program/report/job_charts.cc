@@ -25,7 +25,7 @@ constexpr int kChartPixels = 110;
 constexpr double kHeadroom = 1.08;
 constexpr std::size_t kMaxBars = 128;
 
-std::string Load(const Profile::Partition& partition) {
+std::string LoadText(const Profile::Partition& partition) {
   return fmt::format("{} ({}) and took {}", page::CountOf(partition.records, "record"),
                      PrintableSize(partition.bytes), page::Duration(partition.seconds));
 }
@@ -76,13 +76,13 @@ Markup PartitionChart(const Profile::Job& job) {
     const auto width = static_cast<double>(group.size());
     plot.Box({left + 0.1 * width, 0},
              {left + 0.9 * width, static_cast<double>(partitions[shown].records)}, page::kOrange,
-             fmt::format("partition {} got {}", shown, Load(partitions[shown])));
+             fmt::format("partition {} got {}", shown, LoadText(partitions[shown])));
   }
   plot.DashedLine({-0.5, skew.mean_records()}, {last + 0.5, skew.mean_records()}, page::kInk);
 
   std::string remarks =
       fmt::format("The largest of {}, number {}, got {}: {:.2f} times the mean, which is dashed.",
-                  Count(skew.count), skew.largest, Load(largest), skew.largest_over_mean());
+                  Count(skew.count), skew.largest, LoadText(largest), skew.largest_over_mean());
   if (per_bar > 1) remarks += fmt::format(" Each bar is the largest of {}.", Count(per_bar));
   return plot.Draw("Records in each partition") + page::Note(remarks);
 }
