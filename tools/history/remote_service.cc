@@ -20,6 +20,11 @@ std::unique_ptr<Service> OpenService(const Home& home) {
 }
 
 RemoteService::RemoteService(const Home& home) : RemoteService(home, Socket::Connect(home)) {
+  // A script may just have started it.
+  for (int tries = 0; !socket_ && tries < 50; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    socket_ = Socket::Connect(home);
+  }
   if (socket_) return;
   throw Error(ErrorCode::kIo, fmt::format("no server is running in {}; start one with 'spillway "
                                           "serve', or set {} to the home of one",

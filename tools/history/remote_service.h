@@ -22,7 +22,7 @@ class RemoteService final : public Service {
  public:
   static constexpr std::chrono::seconds kUsualPatience{60};
 
-  // Throws Error, which says how to start one, if no server is running.
+  // Throws Error, which says how to start one, if no server answers within a second.
   explicit RemoteService(const Home& home);
   // `patience` is how long a server that has gone may take to come back.
   RemoteService(Home home, std::optional<Socket> socket,

@@ -90,7 +90,8 @@ std::string ManPage(const std::vector<HelpPage>& pages, std::string_view version
   std::string roff = fmt::format(
       ".TH SPILLWAY 1 \"\" \"Spillway {}\"\n.nh\n.ad l\n.SH NAME\nspillway \\- crunch logs and "
       "tables on one big server\n"
-      ".SH SYNOPSIS\n{}\n.SH DESCRIPTION\nEvery command also takes \\fB\\-\\-help\\fR.\n{}.SH "
+      ".SH SYNOPSIS\n{}\n.SH DESCRIPTION\nEvery command also takes \\fB\\-\\-help\\fR, and the "
+      "program \\fB\\-\\-version\\fR.\n{}.SH "
       "COMMANDS\n",
       version, Roff(pages.front().usage), ManItems(pages.front().commands));
   for (auto page = pages.begin() + 1; page != pages.end(); ++page) roff += ManSection(*page, pages);

@@ -128,9 +128,11 @@ void AddReader(std::vector<MapInput>& inputs, const J& job, Spec spec, Reader re
                 "spillway: a mapper is called as mapper(const Record& record, auto& emit), "
                 "and a line's Record is std::string_view");
   if constexpr (kFits) {
-    inputs.push_back({std::move(spec), [reader = std::move(reader), &job, &mapper](Task& task) {
-                        TaskLoops::MapSplit(job, reader, mapper, task);
-                      }});
+    MapInput& input = inputs.emplace_back();
+    input.spec = std::move(spec);
+    input.map_split = [reader = std::move(reader), &job, &mapper](Task& task) {
+      TaskLoops::MapSplit(job, reader, mapper, task);
+    };
   }
 }
 
