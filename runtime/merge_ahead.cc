@@ -23,7 +23,8 @@ MergeAhead::MergeAhead(Session& session, std::span<const SortedRun* const> runs,
       slice_merged_(std::move(slice_merged)),
       merged_(slices.size()) {}
 
-void MergeAhead::Help(RunMerger& merger, std::size_t earlier_threads) {
+void MergeAhead::Help(RunMerger& merger, std::size_t earlier_threads,
+                      const std::function<void()>& between_pieces) {
   for (ByteBuffer piece; earlier_threads < session_.AllowedThreads();) {
     std::unique_lock lock(mutex_);
     if (has_stopped_ || begun_slices_ == slices_.size()) return;
@@ -34,7 +35,9 @@ void MergeAhead::Help(RunMerger& merger, std::size_t earlier_threads) {
     for (auto batch = merger.NextBatch(); !batch.empty(); batch = merger.NextBatch()) {
       if (piece.size() == 0) piece.Reserve(kMergedPieceBytes + kMergedPieceSlackBytes);
       PackRecords(batch, piece);
-      if (piece.size() >= kMergedPieceBytes && !Deliver(slice, piece, false)) return;
+      if (piece.size() < kMergedPieceBytes) continue;
+      if (!Deliver(slice, piece, false)) return;
+      between_pieces();
     }
     slice_merged_(slice, merger);
     if (!Deliver(slice, piece, true)) return;

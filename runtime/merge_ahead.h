@@ -35,8 +35,9 @@ class MergeAhead final : public RecordStream {
 
   // Any threads may call this once the reader has started. Returns when no slice is left to begin,
   // or when the job is allowed no more threads than the `earlier_threads` that come before this
-  // one.
-  void Help(RunMerger& merger, std::size_t earlier_threads);
+  // one. `between_pieces` may take other work off the reader.
+  void Help(RunMerger& merger, std::size_t earlier_threads,
+            const std::function<void()>& between_pieces);
 
   // These are the reader's, which lends its own merger.
   RecordStream& Start(RunMerger& merger) {

@@ -48,7 +48,7 @@ void OrderedWriter::Write(const Turn& turn, std::string_view name, ByteBuffer& b
   Queued& queued = QueueOf(turn);
   in_flight_bytes_ += piece.bytes.capacity();
   queued.pieces.push_back(std::move(piece));
-  WriteWhatIsDue(lanes_[turn.lane], lock);
+  if (in_flight_bytes_ > backlog_bytes_) WriteWhatIsDue(lanes_[turn.lane], lock);
   AwaitRoom(queued, lock);
   if (name.empty() && bytes.capacity() == 0) bytes = TakeSpare();
 }
@@ -76,6 +76,11 @@ void OrderedWriter::Finish(const Turn& turn) {
   std::unique_lock lock(mutex_);
   QueueOf(turn).is_finished = true;
   WriteWhatIsDue(lanes_[turn.lane], lock);
+}
+
+void OrderedWriter::WriteBacklog(std::size_t lane) {
+  std::unique_lock lock(mutex_);
+  WriteWhatIsDue(lanes_[lane], lock);
 }
 
 void OrderedWriter::ClosePart(Part part, std::size_t lane) {

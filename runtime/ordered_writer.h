@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
@@ -42,6 +43,9 @@ class OrderedWriter {
   // thread, if the sink allows.
   void Write(const Turn& turn, std::string_view name, ByteBuffer& bytes);
   void Finish(const Turn& turn);
+  // Has Write let up to so many bytes wait, for threads with time to spare to call WriteBacklog.
+  void AllowBacklog(std::uint64_t bytes) { backlog_bytes_ = std::min(bytes, max_in_flight_bytes_); }
+  void WriteBacklog(std::size_t lane);
   // For a part that no turn closes, once all of its turns have finished.
   void ClosePart(Part part, std::size_t lane);
 
@@ -78,6 +82,7 @@ class OrderedWriter {
   std::string_view header_;
   bool omits_empty_parts_;
   std::uint64_t max_in_flight_bytes_;
+  std::uint64_t backlog_bytes_ = 0;
 
   std::mutex mutex_;
   std::set<std::pair<std::uint64_t, Queued*>> waiting_;  // By sequence.

@@ -34,6 +34,9 @@ constexpr std::uint64_t kMinMergeBytes = 16 * kMiB;
 constexpr std::uint32_t kMaxPartsAtOnce = 16;
 // No reducer takes records faster than so many threads merge them.
 constexpr std::size_t kMaxHelpersPerPart = 16;
+// How far one helper merges ahead, and writes behind, so that both stay in the cache. Each further
+// one needs room for whole slices. bench/check-limits --checks streaming chose it.
+constexpr std::uint64_t kHelperWindowBytes = 4 * kMiB;
 // Less is not worth waking other threads to free.
 constexpr std::uint64_t kParallelFreeBytes = 16 * kMiB;
 
@@ -126,18 +129,22 @@ class ReduceSide {
     });
   }
 
-  // Each part has one reducer, and the threads that are left merge for them.
+  // Each part has one reducer, and the threads that are left merge and write for them.
   void ReduceWithHelpers(OrderedWriter& writer) {
     std::vector<std::size_t> first_slices;
     for (std::size_t number = 0; number < slices_.size(); ++number) {
       if (slices_[number].index_in_part == 0) first_slices.push_back(number);
     }
     first_slices.push_back(slices_.size());
+    const std::uint64_t room_bytes = plan_.in_flight_bytes / parts();
+    const std::uint64_t window_bytes =
+        helpers_ > parts() ? room_bytes : std::min(room_bytes, kHelperWindowBytes);
+    writer.AllowBacklog(2 * window_bytes * parts());
     const auto merge_of = [&](std::size_t part) {
       const std::size_t first = first_slices[part];
       return std::make_unique<MergeAhead>(
           session_, runs_, std::span(slices_).subspan(first, first_slices[part + 1] - first),
-          plan_.in_flight_bytes / parts(), [this, first](std::size_t slice, const RunMerger& by) {
+          window_bytes, [this, first](std::size_t slice, const RunMerger& by) {
             FinishSlice(first + slice, by, session_.options.max_attempts == 1);
           });
     };
@@ -150,9 +157,11 @@ class ReduceSide {
       const Doing reducing(Activity::kReduce);
       const std::size_t part = task % parts();
       RunMerger& merger = WorkerOf(slot).merger;
-      if (task >= parts()) return merges[part]->Help(merger, task);
-
       const Slice& first = slices_[first_slices[part]];
+      const Turn turn = TurnOf(first, part, true);
+      if (task >= parts())
+        return merges[part]->Help(merger, task, [&] { writer.WriteBacklog(turn.lane); });
+
       std::unique_ptr<MergeAhead> again;
       const auto open = [&](int attempt) -> RecordStream& {
         if (attempt > 1) {
@@ -161,8 +170,7 @@ class ReduceSide {
         }
         return (again ? again : merges[part])->Start(merger);
       };
-      slice_loads_[first_slices[part]].seconds =
-          RunTask(slot, first, writer, TurnOf(first, part, true), open);
+      slice_loads_[first_slices[part]].seconds = RunTask(slot, first, writer, turn, open);
     });
   }
 
