@@ -315,6 +315,7 @@ TEST_F(DefinitionTest, AListThatWouldReadOrWriteTheWrongPlaceIsRefused) {
   for (const char* output : {"data/${none}", "data/${dot}", "data/${slash}/", "${nested}"}) {
     cases.emplace_back(std::string("01001\tsort\tin\t") + output, "gives no name at its end");
   }
+  cases.emplace_back("01001\tsort\tin\t${none}/errors", "none is empty or unset");
   ExpectRefusals("pipeline.joblist", cases);
   files_.Write("pipeline.joblist",
                writer + "02001\tsort\tout/b*,out/*/*.log\t${typed}\n03001\tsort\tin\tx${none}");

@@ -80,6 +80,16 @@ std::string StreamingCommand(const Template& command, const Scope& scope) {
   return text;
 }
 
+// Refuses the likes of ${out}/errors where out is empty.
+void RequireFirstName(const Template& path, const Rendering& rendering) {
+  if (rendering.gap.empty() || !path.skeleton.starts_with(std::string{Template::kSlot, '/'}))
+    return;
+  const std::string_view after = std::string_view(path.skeleton).substr(1);
+  if (!rendering.text.starts_with(after.substr(0, after.find(Template::kSlot)))) return;
+  ThrowUsage("the output {} is refused, as {} is empty or unset", Excerpt(rendering.text),
+             rendering.gap);
+}
+
 // Nothing unless it begins as one of Spillway's does.
 Words OwnCommand(const std::string& text) {
   Words words = {std::string(tools::kMainProgram)};
@@ -172,6 +182,7 @@ void StepPlan::AddPaths(const Job& job, const Scope& scope) {
     const Rendering output = scope.Render(*job.output);
     job.output->place.Blame([&] {
       RequireLastName(*job.output, output);
+      RequireFirstName(*job.output, output);
       const fs::path path = scope.PathOf(output.text);
       if (IsWithin(scope.definition.source, path)) {
         ThrowUsage("the output {} would hold the workflow itself", Excerpt(output.text));
