@@ -96,6 +96,16 @@ foreach(suite IN LISTS suites)
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES TEST_FILTER ${filter})
 endforeach()
 
+# The random jobs once more, with nothing but the engine, which is quick to instrument.
+add_executable(spillway_engine_test EXCLUDE_FROM_ALL differential/cases.cc differential/jobs_test.cc
+               differential/naive_job.cc differential/random_jobs.cc)
+spillway_configure(spillway_engine_test)
+set_target_properties(spillway_engine_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(spillway_engine_test PRIVATE -O0)
+target_include_directories(spillway_engine_test PRIVATE
+                           $<TARGET_PROPERTY:spillway_test_support,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(spillway_engine_test PRIVATE spillway::engine GTest::gmock_main fmt::fmt)
+
 if(SPILLWAY_BUILD_PROGRAMS)
   add_subdirectory(fuzz)
 endif()

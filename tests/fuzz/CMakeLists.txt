@@ -8,7 +8,8 @@ if(SPILLWAY_LIBFUZZER)
   # Only what the checks reach, as the engine and the jobs take minutes to instrument.
   set(parsers jobs/sort/key_definition.cc jobs/sort/line_order.cc jobs/sort/ordered_number.cc
               runtime/program/flag_value.cc runtime/program/hadoop_configuration.cc
-              runtime/program/job_flags.cc runtime/program/trial/protocol.cc runtime/settings.cc)
+              runtime/program/hadoop_properties.cc runtime/program/job_flags.cc
+              runtime/program/trial/protocol.cc runtime/settings.cc)
   list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
   add_library(spillway_fuzzed OBJECT ${parsers})
   spillway_configure(spillway_fuzzed)
