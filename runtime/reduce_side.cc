@@ -35,7 +35,7 @@ constexpr std::uint32_t kMaxPartsAtOnce = 16;
 // No reducer takes records faster than so many threads merge them.
 constexpr std::size_t kMaxHelpersPerPart = 16;
 // How far one helper merges ahead, and writes behind, so that both stay in the cache. Each further
-// one needs room for whole slices. bench/check-limits --checks streaming chose it.
+// one needs room for whole slices. bench/check-limits --checks streaming shows its effect.
 constexpr std::uint64_t kHelperWindowBytes = 4 * kMiB;
 // Less is not worth waking other threads to free.
 constexpr std::uint64_t kParallelFreeBytes = 16 * kMiB;

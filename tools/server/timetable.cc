@@ -20,9 +20,7 @@ constexpr Instant kLongestDelay = 60 * kNanosPerSecond;
 }  // namespace
 
 void Timetable::Tick(const std::vector<ScheduleSettings>& schedules, Instant now) {
-  std::unique_lock lock(mutex_);
   const bool is_stale = std::exchange(is_stale_, false);
-  lock.unlock();
   if (is_stale) ForgetAllBut(schedules);
 
   std::vector<ScheduleView> views;
@@ -49,7 +47,7 @@ void Timetable::Tick(const std::vector<ScheduleSettings>& schedules, Instant now
          progress.last_run,
          progress.cron_trouble.empty() ? progress.run_trouble : progress.cron_trouble});
   }
-  lock.lock();
+  const std::scoped_lock lock(mutex_);
   views_ = std::move(views);
 }
 
@@ -106,11 +104,6 @@ void Timetable::Run(const ScheduleSettings& schedule, Progress& progress, Instan
   }
   progress.run_trouble = fmt::format("skipped {}: {}", history::TimeText(due), reason);
   detail::Say("spillway serve", fmt::format("schedule {} {}", schedule.name, progress.run_trouble));
-}
-
-void Timetable::Forget() {
-  const std::scoped_lock lock(mutex_);
-  is_stale_ = true;
 }
 
 std::vector<ScheduleView> Timetable::Views() const {

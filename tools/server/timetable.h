@@ -13,8 +13,8 @@
 
 namespace spillway::server {
 
-// Starts each schedule's workflow once for each due time. One thread at a time ticks it, and any
-// may look.
+// Starts each schedule's workflow once for each due time. Use it from one thread at a time, apart
+// from Views.
 class Timetable {
  public:
   struct Actions {
@@ -30,7 +30,7 @@ class Timetable {
 
   void Tick(const std::vector<ScheduleSettings>& schedules, Instant now);
   // Has the next tick read the pipelines' start times again.
-  void Forget();
+  void Forget() { is_stale_ = true; }
   std::vector<ScheduleView> Views() const;
 
  private:
@@ -52,9 +52,9 @@ class Timetable {
   history::Store store_;
   Actions actions_;
   std::map<std::string, Progress> progress_;
+  bool is_stale_ = true;
 
   mutable std::mutex mutex_;
-  bool is_stale_ = true;
   std::vector<ScheduleView> views_;
 };
 

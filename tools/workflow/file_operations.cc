@@ -65,10 +65,9 @@ bool IsWithin(const fs::path& inner, const fs::path& outer) {
 }
 
 void RequireLastName(const Template& path, const Rendering& rendering) {
-  const std::size_t tail = path.skeleton.size() - 1 - path.skeleton.find_last_not_of("/*");
-  if (tail >= path.skeleton.size() ||
-      path.skeleton.rbegin()[static_cast<std::ptrdiff_t>(tail)] != Template::kSlot)
-    return;
+  const std::size_t last = path.skeleton.find_last_not_of("/*");
+  if (last == std::string::npos || path.skeleton[last] != Template::kSlot) return;
+  const std::size_t tail = path.skeleton.size() - 1 - last;
   const std::string_view text =
       std::string_view(rendering.text).substr(0, rendering.text.size() - tail);
   const std::string_view name = text.substr(text.rfind('/') + 1);

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <map>
+#include <ranges>
 #include <utility>
+#include <vector>
 
 #include "file_operations.h"
 #include "graph_check.h"
@@ -60,12 +62,13 @@ void Rehearse(const Node& node) {
 }
 
 using Writers = std::map<fs::path, const Node*>;
+using Plans = std::vector<StepPlan>;  // One for each node.
 
 // Every job of a list runs, so one output would push another aside.
-Writers SeparateOutputs(const Definition& definition) {
+Writers SeparateOutputs(const Definition& definition, const Plans& plans) {
   Writers writers;
-  for (const Node& node : definition.nodes) {
-    const std::optional<fs::path> output = StepPlan(node.job, {definition}).output();
+  for (const auto& [node, plan] : std::views::zip(definition.nodes, plans)) {
+    const std::optional<fs::path>& output = plan.output();
     if (!output) continue;
     // Paths sort by their parts, so what holds this one, or lies in it, is next to it.
     const auto next = writers.lower_bound(*output);
@@ -81,10 +84,10 @@ Writers SeparateOutputs(const Definition& definition) {
 }
 
 // Side by side, a chain would get another's output from the run before.
-void RequireIndependentChains(const Definition& definition, const Writers& writers) {
-  if (definition.concurrency == 1 || writers.empty()) return;
-  for (const Node& node : definition.nodes) {
-    const StepPlan plan(node.job, {definition});
+void RequireIndependentChains(const Definition& definition, const Plans& plans,
+                              const Writers& writers) {
+  if (definition.concurrency == 1) return;
+  for (const auto& [node, plan] : std::views::zip(definition.nodes, plans)) {
     for (const fs::path& input : plan.known_inputs()) {
       const fs::path base = BeforeWildcards(input);
       const auto first_inside = writers.lower_bound(base);
@@ -100,6 +103,14 @@ void RequireIndependentChains(const Definition& definition, const Writers& write
       }
     }
   }
+}
+
+// Planning its jobs is a list's rehearsal, as it has no other nodes.
+void RehearseJobList(const Definition& definition) {
+  Plans plans;
+  plans.reserve(definition.nodes.size());
+  for (const Node& node : definition.nodes) plans.emplace_back(node.job, Scope{definition});
+  RequireIndependentChains(definition, plans, SeparateOutputs(definition, plans));
 }
 
 }  // namespace
@@ -137,8 +148,11 @@ std::unique_ptr<const Definition> LoadDefinition(const fs::path& path, Parameter
   definition->is_job_list ? ReadJobList(*definition) : ReadOozieWorkflow(*definition);
   ApplyOwnParameters(*definition);
   CheckGraph(*definition);
-  for (const Node* node : definition->AllNodes()) Rehearse(*node);
-  if (definition->is_job_list) RequireIndependentChains(*definition, SeparateOutputs(*definition));
+  if (definition->is_job_list) {
+    RehearseJobList(*definition);
+  } else {
+    for (const Node* node : definition->AllNodes()) Rehearse(*node);
+  }
   Scope{*definition}.LogDirectory();
   return definition;
 }

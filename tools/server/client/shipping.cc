@@ -49,8 +49,9 @@ std::string Shipping::Redirected(const std::string& path, const fs::path& folder
   const fs::path whole = ShippedFile::SourceOf(path);
   for (const auto& [name, source] : sources_) {
     if (whole == source) return folder / name;
+    if (!workflow::IsWithin(whole, source)) continue;
     const fs::path snapshot = folder / name / whole.lexically_relative(source);
-    if (workflow::IsWithin(whole, source) && fs::exists(snapshot)) return snapshot;
+    if (fs::exists(snapshot)) return snapshot;
   }
   return path;
 }
