@@ -10,50 +10,33 @@
 #include <utility>
 
 namespace spillway::detail {
-namespace {
-
-constexpr int kLengthShift = 56;
-
-// What turns 16 bytes into the TextKey of as many of them as its index says.
-struct alignas(32) ShortKeyForm {
-  std::uint64_t low_mask, high_mask, length;
-};
-constexpr auto kShortKeyForms = [] {
-  std::array<ShortKeyForm, 16> forms{};
-  for (std::uint64_t bytes = 0; bytes < forms.size(); ++bytes) {
-    const __uint128_t mask = (__uint128_t{1} << 8 * bytes) - 1;
-    forms[bytes] = {static_cast<std::uint64_t>(mask), static_cast<std::uint64_t>(mask >> 64),
-                    (bytes + 1) << kLengthShift};
-  }
-  return forms;
-}();
-
-// Both factors are secret, so nobody can make either zero.
-std::uint64_t HashWords(std::uint64_t low, std::uint64_t high, std::uint64_t seed) {
-  return Scrambled(FoldedProduct(low ^ seed, high ^ HashNumber(seed)));
-}
-
-}  // namespace
 
 // A copy for a loop to keep in registers: any store through a char* might alter the members.
 struct CombineTable::Slots {
   char* begin;
   std::size_t count;
   std::size_t bytes_each;
+  std::uint64_t seed, second_seed;
 
   char* end() const { return begin + count * bytes_each; }
   char* Home(std::uint64_t hash) const { return begin + (hash & (count - 1)) * bytes_each; }
+  char* Home(NumberKey key) const { return Home(HashNumber(key.mark)); }
+  // Both factors are secret, so nobody can make either zero.
+  char* Home(ShortKey key) const {
+    return Home(Scrambled(FoldedProduct(key.low ^ seed, key.mark ^ second_seed)));
+  }
   char* After(char* slot) const { return slot + bytes_each == end() ? begin : slot + bytes_each; }
 };
 
 CombineTable::CombineTable(const FoldLayout& layout, std::uint64_t seed)
     : layout_(layout),
       seed_(seed),
-      slot_bytes_((has_number_keys() ? sizeof(NumberKey) : sizeof(TextKey)) +
+      second_seed_(HashNumber(seed)),
+      slot_bytes_((has_number_keys() ? sizeof(NumberKey) : sizeof(ShortKey)) +
                   TotalBytes(layout.value_bytes)),
       long_keys_(layout, seed) {}
 
-CombineTable::Slots CombineTable::slots() const { return {slots_, slot_count_, slot_bytes_}; }
+CombineTable::Slots CombineTable::slots() const { return {slots_, slot_count_, slot_bytes_, seed_, second_seed_}; }
 
 std::size_t CombineTable::MaxRecordsIn(std::size_t batch_bytes) const {
   const std::size_t key_bytes = layout_.key_bytes == kVariableBytes ? 0 : layout_.key_bytes;
@@ -75,19 +58,19 @@ std::vector<std::uint64_t> CombineTable::SampleKeys(std::size_t most) const {
   return keys;
 }
 
-std::uint64_t CombineTable::HashOf(NumberKey key, std::uint64_t /*seed*/) {
-  return HashNumber(key.mark);
-}
+std::uint64_t CombineTable::Difference(NumberKey a, NumberKey b) { return a.mark ^ b.mark; }
 
-std::uint64_t CombineTable::HashOf(TextKey key, std::uint64_t seed) {
-  return HashWords(key.low, key.mark, seed);
+std::uint64_t CombineTable::Difference(ShortKey a, ShortKey b) {
+  std::uint64_t in_low = a.low ^ b.low;
+  asm("" : "+r"(in_low));  // Or g++ takes twice the instructions, with vectors.
+  return in_low | (a.mark ^ b.mark);
 }
 
 void CombineTable::MoveTo(char* slots, std::size_t slot_count) {
   const Slots old = this->slots();
   slots_ = slots;
   slot_count_ = slot_count;
-  has_number_keys() ? Rehash<NumberKey>(old) : Rehash<TextKey>(old);
+  has_number_keys() ? Rehash<NumberKey>(old) : Rehash<ShortKey>(old);
 }
 
 template <class Key>
@@ -101,7 +84,7 @@ void CombineTable::Rehash(const Slots& old) {
       count += Load<Key>(at).mark != 0 ? 1 : 0;
     }
     for (const char* from : std::span(full).first(count)) {
-      char* slot = larger.Home(HashOf(Load<Key>(from), seed_));
+      char* slot = larger.Home(Load<Key>(from));
       while (Load<Key>(slot).mark != 0) slot = larger.After(slot);
       CopyTotal(slot, from, old.bytes_each);
     }
@@ -111,7 +94,6 @@ void CombineTable::Rehash(const Slots& old) {
 std::size_t CombineTable::Absorb(std::string_view batch) {
   std::size_t records = 0;
   while (!batch.empty()) {
-    folds_end_ = folds_.data();
     records += has_number_keys() ? AbsorbNumbers(batch) : AbsorbTexts(batch);
     layout_.FoldAll({folds_.data(), folds_end_});
   }
@@ -119,7 +101,6 @@ std::size_t CombineTable::Absorb(std::string_view batch) {
 }
 
 std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
-  const Slots table = slots();
   const std::uint64_t seed = seed_;
   const std::size_t header_bytes = layout_.header_bytes();
   const std::size_t key_bytes = layout_.key_bytes;
@@ -127,98 +108,104 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
   const std::string_view part = batch.substr(0, kBatchRecords * record_bytes);
   batch.remove_prefix(part.size());
 
-  std::array<Probe<NumberKey>, kBatchRecords> probes;
-  Probe<NumberKey>* probe = probes.data();
+  std::array<NumberKey, kBatchRecords> keys;
+  std::size_t count = 0;
   for (const char* at = part.data(); at != part.data() + part.size(); at += record_bytes) {
     const NumberKey key{LoadNumberKey(at + header_bytes, key_bytes) ^ seed};
     if (key.mark == 0) [[unlikely]] {
       unfolded_.insert(unfolded_.end(), at, at + record_bytes);
       continue;
     }
-    char* const slot = table.Home(HashNumber(key.mark));
-    Prefetch(slot);
-    *probe++ = {key, slot, at + header_bytes + key_bytes};
+    keys[count] = key;
+    folds_[count++].from = at + header_bytes + key_bytes;
   }
-  Find<NumberKey>({probes.data(), probe});
+  Find<NumberKey>(count, [&](std::size_t index) { return keys[index]; });
   return part.size() / record_bytes;
 }
 
-[[gnu::flatten]] std::size_t CombineTable::AbsorbTexts(std::string_view& batch) {
-  const Slots table = slots();
-  const std::uint64_t seed = seed_;
-  const char* at = batch.data();
-  const char* const end = at + batch.size();
+std::size_t CombineTable::AbsorbTexts(std::string_view& batch) {
   const std::size_t header_bytes = layout_.header_bytes();
-  const std::size_t length_offset = header_bytes == kShortHeaderBytes ? 0 : 4;
-  const std::size_t value_bytes = layout_.value_bytes;
+  const std::ptrdiff_t to_length = header_bytes == kShortHeaderBytes ? -4 : -8;
+  const std::size_t value_to_key_bytes = layout_.value_bytes + header_bytes;
+  const char* key = batch.data() + header_bytes;
+  const char* const end = key + batch.size();
 
-  // Each record goes on both lists, and stays on one. Finding the next record has to wait for this
-  // one's length, and hashing fills that wait.
-  std::array<Probe<TextKey>, kBatchRecords> shorts;
+  // Each record goes on both lists, and stays on one.
+  std::array<ShortKey, kBatchRecords> shorts;
   std::array<LongKeyTable::Key, kBatchRecords> longs;
-  Probe<TextKey>* probe = shorts.data();
-  LongKeyTable::Key* long_key = longs.data();
-  std::size_t left = kBatchRecords;
-  for (; at != end && left != 0; --left) {
-    const std::size_t key_bytes = Load<std::uint16_t>(at + length_offset);
-    const char* const key = at + header_bytes;
-    const std::size_t is_short = key_bytes <= kMaxShortKeyBytes ? 1 : 0;
-    // All long keys look like the empty one, whose slot stays in the cache.
-    const ShortKeyForm& form = kShortKeyForms[key_bytes & -is_short];
-    const auto bytes = Load<TextKey>(key);
-    const TextKey packed{bytes.low & form.low_mask, (bytes.mark & form.high_mask) | form.length};
-    char* const slot = table.Home(HashOf(packed, seed));
-    // A slot may straddle two cache lines.
-    Prefetch(slot);
-    Prefetch(slot + sizeof(TextKey));
-    *probe = {packed, slot, key + key_bytes};
-    *long_key = {key, key_bytes};
-    probe += is_short;
-    long_key += 1 - is_short;
-    at = key + key_bytes + value_bytes;
+  std::size_t short_count = 0;
+  std::size_t count = 0;
+  for (; key != end && count != kBatchRecords; ++count) {
+    const std::size_t key_bytes = Load<std::uint16_t>(key + to_length);
+    longs[count - short_count] = {key, key_bytes};
+    shorts[short_count] = ShortKey::Of(key, key_bytes & ShortKey::kMaxBytes);
+    folds_[short_count].from = key + key_bytes;
+    short_count += key_bytes <= ShortKey::kMaxBytes ? 1 : 0;
+    key += key_bytes + value_to_key_bytes;
   }
-  batch = {at, end};
+  batch = {key - header_bytes, end - header_bytes};
 
-  Find<TextKey>({shorts.data(), probe});
-  folds_end_ = long_keys_.Absorb({longs.data(), long_key}, folds_end_);
-  return kBatchRecords - left;
+  Find<ShortKey>(short_count, [&](std::size_t index) { return shorts[index]; });
+  folds_end_ = long_keys_.Absorb(std::span(longs).first(count - short_count), folds_end_);
+  return count;
 }
 
+std::size_t CombineTable::AbsorbShort(std::string_view batch) {
+  const std::size_t record_bytes = sizeof(ShortKey) + layout_.value_bytes;
+  const std::size_t count = batch.size() / record_bytes;
+  for (std::size_t index = 0; index < count; ++index) {
+    folds_[index].from = batch.data() + index * record_bytes + sizeof(ShortKey);
+  }
+  Find<ShortKey>(count, [batch, record_bytes](std::size_t index) {
+    return Load<ShortKey>(batch.data() + index * record_bytes);
+  });
+  layout_.FoldAll({folds_.data(), folds_end_});
+  return count;
+}
+
+// The first `count` folds have their values. This gives each its total, or drops it for a new key.
 template <class Key>
-void CombineTable::Find(std::span<const Probe<Key>> probes) {
+[[gnu::noinline]] void CombineTable::Find(std::size_t count, auto key_at) {
   const Slots table = slots();
   const std::size_t value_bytes = layout_.value_bytes;
-  Fold* fold = folds_end_;
-  std::array<const Probe<Key>*, kBatchRecords> missed;
+  Fold* const folds = folds_.data();
+  for (std::size_t index = 0; index < count; ++index) {
+    char* const slot = table.Home(key_at(index));
+    folds[index].into = slot + sizeof(Key);
+    // A slot may straddle two cache lines.
+    Prefetch(slot);
+    Prefetch(slot + sizeof(Key));
+  }
+
+  std::array<std::uint32_t, kBatchRecords> missed;
   std::size_t miss_count = 0;
-  for (const Probe<Key>& probe : probes) {
-    const std::size_t is_hit = Load<Key>(probe.slot).Difference(probe.key) == 0 ? 1 : 0;
-    fold->into = probe.slot + sizeof(Key);
-    fold->from = probe.value;
-    fold += is_hit;
-    missed[miss_count] = &probe;
-    miss_count += 1 - is_hit;
+  for (std::size_t index = 0; index < count; ++index) {
+    missed[miss_count] = static_cast<std::uint32_t>(index);
+    miss_count += Difference(Load<Key>(folds[index].into - sizeof(Key)), key_at(index)) != 0 ? 1 : 0;
   }
 
   const auto misses = std::span(missed).first(miss_count);
-  for (const Probe<Key>* probe : misses) Prefetch(probe->slot + 64);
+  for (const std::size_t index : misses) Prefetch(folds[index].into + 64 - sizeof(Key));
   std::size_t added = 0;
-  for (const Probe<Key>* probe : misses) {
-    for (char* slot = probe->slot;; slot = table.After(slot)) {
-      const auto key = Load<Key>(slot);
-      if (key.Difference(probe->key) == 0) {
-        *fold++ = {slot + sizeof(Key), probe->value};
+  for (const std::uint32_t index : misses) {
+    const Key key = key_at(index);
+    for (char* slot = folds[index].into - sizeof(Key);; slot = table.After(slot)) {
+      const auto held = Load<Key>(slot);
+      if (Difference(held, key) == 0) {
+        folds[index].into = slot + sizeof(Key);
         break;
       }
-      if (key.mark == 0) {
-        CopyTotal(Store(slot, probe->key), probe->value, value_bytes);
-        ++added;
+      if (held.mark == 0) {
+        CopyTotal(Store(slot, key), folds[index].from, value_bytes);
+        missed[added++] = index;
         break;
       }
     }
   }
   size_ += added;
-  folds_end_ = fold;
+  Fold* end = folds + count;
+  while (added != 0) folds[missed[--added]] = *--end;
+  folds_end_ = end;
 }
 
 void CombineTable::Drain(const ConsumePacked& consume) {
@@ -228,7 +215,7 @@ void CombineTable::Drain(const ConsumePacked& consume) {
     consume({records.data(), records.size() - kPaddingBytes});
   }
   if (std::exchange(size_, 0) == 0) return;
-  has_number_keys() ? DrainSlots<NumberKey>(consume) : DrainSlots<TextKey>(consume);
+  has_number_keys() ? DrainSlots<NumberKey>(consume) : DrainSlots<ShortKey>(consume);
 }
 
 char* CombineTable::WriteDrained(char* to, NumberKey key) const {
@@ -236,11 +223,8 @@ char* CombineTable::WriteDrained(char* to, NumberKey key) const {
   return StoreNumberKey(to, key.mark ^ seed_, layout_.key_bytes);
 }
 
-char* CombineTable::WriteDrained(char* to, TextKey key) const {
-  const std::size_t key_bytes = ((key.mark >> kLengthShift) - 1) & kMaxShortKeyBytes;
-  to = WriteHeader(to, key_bytes, layout_.value_bytes);
-  Store(to, key);
-  return to + key_bytes;
+char* CombineTable::WriteDrained(char* to, ShortKey key) const {
+  return WriteShortKey(to, key, layout_.value_bytes);
 }
 
 template <class Key>

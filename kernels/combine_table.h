@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <spillway/detail/record.h>
+#include <spillway/detail/short_key.h>
 #include <spillway/detail/total_finder.h>
 
 #include "fold_layout.h"
@@ -33,7 +34,7 @@ class CombineTable {
   std::size_t total_size() const { return size_ + long_keys_.size(); }
   LongKeyTable& long_keys() { return long_keys_; }
   bool has_number_keys() const { return IsNumberKey(layout_.key_bytes); }
-  bool has_long_keys() const { return layout_.key_bytes > kMaxShortKeyBytes; }
+  bool has_long_keys() const { return layout_.key_bytes > ShortKey::kMaxBytes; }
   std::size_t MaxRecordsIn(std::size_t batch_bytes) const;
 
   // Moves the entries to `slot_count` slots, a power of two, in zeroed and padded memory.
@@ -43,6 +44,8 @@ class CombineTable {
   // MaxRecordsIn(batch) and, if it has long keys, the same there and free key space the size of the
   // batch.
   std::size_t Absorb(std::string_view batch);
+  // The same for up to kBatchRecords short records. Needs keys that are not numbers.
+  std::size_t AbsorbShort(std::string_view batch);
 
   // Passes on all entries. The table is then empty, and has no key space.
   void Drain(const ConsumePacked& consume);
@@ -52,48 +55,32 @@ class CombineTable {
   std::vector<std::uint64_t> SampleKeys(std::size_t most) const;
 
  private:
-  static constexpr std::size_t kMaxShortKeyBytes = 15;
-
-  // A slot begins with one of these two, and is empty if its mark is zero.
+  // A slot begins with this or a ShortKey, and is empty if its mark is zero.
   // The key xor the seed. The one key that this makes zero is passed on without being folded.
   struct NumberKey {
     std::uint64_t mark;
-    std::uint64_t Difference(NumberKey other) const { return mark ^ other.mark; }
-  };
-  // The key is padded with zeros and ends with its length + 1.
-  struct TextKey {
-    std::uint64_t low, mark;
-    std::uint64_t Difference(TextKey other) const {
-      return (low ^ other.low) | (mark ^ other.mark);
-    }
-  };
-
-  template <class Key>
-  struct Probe {
-    Key key;
-    char* slot;
-    const char* value;
   };
   struct Slots;
 
   std::size_t AbsorbNumbers(std::string_view& batch);
   std::size_t AbsorbTexts(std::string_view& batch);
   template <class Key>
-  void Find(std::span<const Probe<Key>> probes);
+  void Find(std::size_t count, auto key_at);
 
   template <class Key>
   void Rehash(const Slots& old);
   template <class Key>
   void DrainSlots(const ConsumePacked& consume);
   char* WriteDrained(char* to, NumberKey key) const;
-  char* WriteDrained(char* to, TextKey key) const;
-  static std::uint64_t HashOf(NumberKey key, std::uint64_t seed);
-  static std::uint64_t HashOf(TextKey key, std::uint64_t seed);
+  char* WriteDrained(char* to, ShortKey key) const;
+  static std::uint64_t Difference(NumberKey a, NumberKey b);
+  static std::uint64_t Difference(ShortKey a, ShortKey b);
 
   Slots slots() const;
 
   FoldLayout layout_;
   std::uint64_t seed_;
+  std::uint64_t second_seed_;
   std::size_t slot_bytes_;
   char* slots_ = nullptr;
   std::size_t slot_count_ = 0;

@@ -16,19 +16,17 @@ constexpr std::size_t kMinKeyBytes = 16;
 // Linux gives out no higher address unless it is asked to.
 constexpr std::uint64_t kAddressMask = (std::uint64_t{1} << 48) - 1;
 
-// A key of up to 64 bytes is taken as four pieces that may overlap. So keys of the usual lengths
-// are hashed and compared without a branch on their length.
 using Piece = std::uint64_t __attribute__((vector_size(kMinKeyBytes)));
-constexpr std::size_t kPieces = 4;
-constexpr std::size_t kMaxPiecedBytes = kPieces * sizeof(Piece);
+constexpr std::size_t kMaxPiecedBytes = 4 * sizeof(Piece);
 
-std::size_t PieceOffset(std::size_t index, std::size_t key_bytes) {
-  const std::size_t last = key_bytes - sizeof(Piece);
-  if (index == 0) return 0;
-  if (index + 1 == kPieces) return last;
-  std::size_t at = std::min(index * sizeof(Piece), last);
-  asm("" : "+r"(at));  // Or g++ turns the minimum into a branch.
-  return at;
+// A key of up to 64 bytes is taken as two or four pieces that may overlap. Calls visit(number,
+// offset) for each.
+void ForEachPiece(std::size_t key_bytes, const auto& visit) {
+  visit(0, 0);
+  visit(1, key_bytes - sizeof(Piece));
+  if (key_bytes <= 2 * sizeof(Piece)) return;
+  visit(2, sizeof(Piece));
+  visit(3, key_bytes - 2 * sizeof(Piece));
 }
 
 bool HasKey(const char* record, std::string_view key, std::size_t header_bytes) {
@@ -37,10 +35,9 @@ bool HasKey(const char* record, std::string_view key, std::size_t header_bytes) 
   const std::string_view stored(record + header_bytes, key.size());
   if (key.size() > kMaxPiecedBytes) return stored == key;
   Piece difference = {};
-  for (std::size_t index = 0; index < kPieces; ++index) {
-    const std::size_t at = PieceOffset(index, key.size());
+  ForEachPiece(key.size(), [&](std::size_t, std::size_t at) {
     difference |= Load<Piece>(stored.data() + at) ^ Load<Piece>(key.data() + at);
-  }
+  });
   return (difference[0] | difference[1]) == 0;
 }
 
@@ -63,11 +60,10 @@ std::uint64_t LongKeyTable::HashOf(std::string_view key) const {
   static_assert(sizeof secrets_ == kMaxPiecedBytes);
   if (key.size() > kMaxPiecedBytes) return KeyedHash()(key);
   std::uint64_t sum = key.size();
-  for (std::size_t index = 0; index < kPieces; ++index) {
-    const char* const piece = key.data() + PieceOffset(index, key.size());
-    sum += FoldedProduct(Load<std::uint64_t>(piece) ^ secrets_[2 * index],
-                         Load<std::uint64_t>(piece + 8) ^ secrets_[2 * index + 1]);
-  }
+  ForEachPiece(key.size(), [&](std::size_t number, std::size_t at) {
+    sum += FoldedProduct(Load<std::uint64_t>(key.data() + at) ^ secrets_[2 * number],
+                         Load<std::uint64_t>(key.data() + at + 8) ^ secrets_[2 * number + 1]);
+  });
   return Scrambled(sum);
 }
 

@@ -56,6 +56,12 @@ std::optional<std::size_t> AdaptiveCombiner::Absorb(std::string_view batch) {
   return records;
 }
 
+std::optional<std::size_t> AdaptiveCombiner::AbsorbShort(std::string_view batch) {
+  const std::optional<std::size_t> records = AbsorbHashed(batch, &CombineTable::AbsorbShort);
+  if (records) seen_bytes_ += batch.size();
+  return records;
+}
+
 void AdaptiveCombiner::AbsorbDense(std::string_view batch) {
   const std::size_t old_size = dense_->size();
   const std::string_view outside = dense_->Absorb(batch, outside_dense_.Reserve(batch.size()));
@@ -69,13 +75,18 @@ void AdaptiveCombiner::AbsorbDense(std::string_view batch) {
   if (!outside.empty() && !AbsorbHashed(outside)) drain_(outside);
 }
 
-std::optional<std::size_t> AdaptiveCombiner::AbsorbHashed(std::string_view batch) {
-  if (bypass_bytes_ != 0 || !MakeRoom(batch.size())) {
+std::optional<std::size_t> AdaptiveCombiner::AbsorbHashed(
+    std::string_view batch, std::size_t (CombineTable::*absorb)(std::string_view)) {
+  const bool is_in_use = bypass_bytes_ == 0 && MakeRoom(batch.size());
+  // Only the emit buffer can give back the emits of a skipped record.
+  finder_.takes_short_records =
+      is_in_use && !table_.has_number_keys() && job_.session.options.max_skipped_records == 0;
+  if (!is_in_use) {
     bypass_bytes_ -= std::min<std::uint64_t>(bypass_bytes_, batch.size());
     return std::nullopt;
   }
   const std::size_t old_size = table_.total_size();
-  const std::size_t records = table_.Absorb(batch);
+  const std::size_t records = (table_.*absorb)(batch);
   trend_.Add(records, table_.total_size() - old_size);
   hashed_bytes_ += batch.size();
   counters_.combine_input_records += records;

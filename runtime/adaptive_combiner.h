@@ -32,6 +32,7 @@ class AdaptiveCombiner {
 
   // Returns the number of records in the batch, or nothing if the batch must go to the ring.
   std::optional<std::size_t> Absorb(std::string_view batch);
+  std::optional<std::size_t> AbsorbShort(std::string_view batch);
   void CountFolded(std::uint64_t records);
   void Drain();
   void Discard();
@@ -40,7 +41,9 @@ class AdaptiveCombiner {
   Counters& counters() { return counters_; }
 
  private:
-  std::optional<std::size_t> AbsorbHashed(std::string_view batch);
+  std::optional<std::size_t> AbsorbHashed(
+      std::string_view batch,
+      std::size_t (CombineTable::*absorb)(std::string_view) = &CombineTable::Absorb);
   bool MakeRoom(std::size_t batch_bytes);
   template <class Table>
   bool TryForSlots(Table& table, Pages& slots, std::size_t batch_bytes);

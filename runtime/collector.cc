@@ -55,12 +55,9 @@ void Collector::BeginSplit(std::uint64_t number) {
 
 std::size_t Collector::Add(std::string_view packed, Counters& counters) {
   if (combiner_ && !partitions_first_) {
-    if (gatherer_ && !gatherer_->HasRoomFor(packed.size(), combiner_->table_bytes())) {
-      combiner_->Drain();
-      gatherer_->Clear();
-    }
+    MakeRoomToGather(packed.size());
     if (const std::optional<std::size_t> records = combiner_->Absorb(packed)) {
-      counters.map_output_bytes += packed.size() - *records * HeaderBytes(0, job_.ops.value_bytes);
+      counters.map_output_bytes += packed.size() - *records * HeaderBytes(0, job_.ops.emitted_value_bytes());
       return *records;
     }
   }
@@ -79,6 +76,24 @@ std::size_t Collector::Add(std::string_view packed, Counters& counters) {
       PartitionAndAppend(batch);
     }
   });
+}
+
+std::size_t Collector::AddShort(std::string_view records, Counters& counters) {
+  MakeRoomToGather(records.size());
+  const std::size_t count = combiner_->AbsorbShort(records).value_or(0);
+  const std::size_t value_bytes = job_.ops.emitted_value_bytes();
+  std::size_t bytes = count * value_bytes;
+  for (std::size_t index = 0; index < count; ++index) {
+    bytes += Load<ShortKey>(records.data() + index * (sizeof(ShortKey) + value_bytes)).bytes();
+  }
+  counters.map_output_bytes += bytes;
+  return count;
+}
+
+void Collector::MakeRoomToGather(std::size_t batch_bytes) {
+  if (!gatherer_ || gatherer_->HasRoomFor(batch_bytes, combiner_->table_bytes())) return;
+  combiner_->Drain();
+  gatherer_->Clear();
 }
 
 void Collector::CountFolded(std::uint64_t records, Counters& counters) {

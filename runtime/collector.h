@@ -38,6 +38,9 @@ class Collector {
   void BeginSplit(std::uint64_t number);
   // Takes a mapper's packed records and returns their number. Adds their size to `counters`.
   std::size_t Add(std::string_view packed, Counters& counters);
+  // The same for short records, but it takes none while the combine table steps aside.
+  bool takes_short_records() const { return combiner_ && !partitions_first_; }
+  std::size_t AddShort(std::string_view records, Counters& counters);
 
   // Lets a mapper fold values into the combine table itself. It then says how many.
   const TotalFinder& total_finder() const { return total_finder_; }
@@ -54,6 +57,7 @@ class Collector {
   void AddCountersTo(Counters& total) const { total.Add(sealed_counters_); }
 
  private:
+  void MakeRoomToGather(std::size_t batch_bytes);
   void CombineWithPartitions(std::span<const Record> batch);
   void AddDrained(std::string_view packed);
   void AddDense(DenseTable& table);

@@ -36,7 +36,7 @@ FoldLayout Gatherer::layout() const {
     const_cast<Gatherer*>(static_cast<const Gatherer*>(self))->Fold(folds);
   };
   // Number keys would leave by way of a dense table.
-  return {kVariableBytes, ops_.value_bytes + sizeof(GatheredNumber), this, fold};
+  return {kVariableBytes, ops_.emitted_value_bytes(), this, fold};
 }
 
 // A record may bring its key's first number along with its own.

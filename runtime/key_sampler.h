@@ -18,6 +18,7 @@ class KeySampler {
  public:
   KeySampler(const JobOps& job, std::size_t slot, std::size_t workers, std::uint64_t input_bytes);
 
+  bool IsDueWithin(std::size_t records) const { return records_to_pass_ < records; }
   // Walks `packed` only if one of its `records` is due.
   void Observe(std::string_view packed, std::size_t records);
 

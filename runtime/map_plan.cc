@@ -118,7 +118,7 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   MapPlan plan;
   plan.input_bytes = input.bytes;
   plan.uses_table = options.combines_in_map && !options.like_hadoop && job.fold != nullptr &&
-                    job.value_bytes + (job.gathering != nullptr ? sizeof(GatheredNumber) : 0) <=
+                    job.emitted_value_bytes() <=
                         FoldLayout::kMaxValueBytes;
   plan.bundles = job.allows_any_order && plan.uses_table && options.reducers == 1 &&
                  job.order.is_bytewise() && job.order.same_group == nullptr;

@@ -215,6 +215,14 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
       if (slot.key_sampler) slot.key_sampler->Observe(packed, records);
       return records;
     };
+    if (slot.collector->takes_short_records()) {
+      wiring.consume_short = [&](std::string_view batch) -> std::size_t {
+        if (slot.key_sampler && slot.key_sampler->IsDueWithin(kBatchRecords)) return 0;
+        const std::size_t records = slot.collector->AddShort(batch, emitted);
+        if (slot.key_sampler) slot.key_sampler->Observe({}, records);
+        return records;
+      };
+    }
     wiring.total_finder = &slot.collector->total_finder();
   }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/core.h>
+#include <spillway/detail/short_key.h>
 #include <spillway/error.h>
 
 #include "files_state.h"
@@ -176,6 +177,38 @@ Room TaskAttempt::MakeRoom(char* cursor, std::size_t bytes) {
     if (done != used) std::memmove(emitted_.data(), emitted_.data() + done, used - done);
     if (checkpoint_) checkpoint_ = 0;
     return RoomAfter(used - done, bytes);
+  });
+}
+
+std::size_t TaskAttempt::short_record_bytes() const {
+  return sizeof(ShortKey) + job_.ops.emitted_value_bytes();
+}
+
+void TaskAttempt::ConsumeShort(std::string_view records) {
+  std::size_t count = wiring_.consume_short(records);
+  if (count == 0) {
+    const std::size_t value_bytes = job_.ops.emitted_value_bytes();
+    char* const begin = lengthened_.Reserve(2 * records.size());
+    char* to = begin;
+    for (; !records.empty(); records.remove_prefix(short_record_bytes())) {
+      to = WriteShortKey(to, Load<ShortKey>(records.data()), value_bytes);
+      to = CopyPadded(to, records.substr(sizeof(ShortKey), value_bytes));
+    }
+    count = wiring_.consume({begin, to});
+  }
+  emitted_records_ += count;
+}
+
+Room TaskAttempt::MakeShortRoom(char* cursor) {
+  return InEngine([&]() -> Room {
+    if (cursor != nullptr && cursor != short_records_.data()) {
+      ConsumeShort({short_records_.data(), cursor});
+    }
+    if (!wiring_.consume_short || !total_finder().takes_short_records) return {};
+    const std::size_t bytes = std::min(kBatchRecords * short_record_bytes(),
+                                       RoundDown(kEmitBufferBytes, short_record_bytes()));
+    char* const begin = short_records_.Reserve(bytes);
+    return {begin, begin + bytes};
   });
 }
 

@@ -30,6 +30,8 @@ class TaskAttempt final : public Task {
     std::string_view activity;  // "mapping", "combining" or "reducing".
     // Takes padded, packed records, and returns how many there were.
     std::function<std::size_t(std::string_view)> consume;
+    // The same for short records, of which it may take none. Null where there can be none.
+    std::function<std::size_t(std::string_view)> consume_short = {};
     // Takes the bytes of a named output out of the buffer. Null where there can be none.
     std::function<void(std::string_view name, ByteBuffer&)> write_named = {};
     Split* split = nullptr;
@@ -58,6 +60,7 @@ class TaskAttempt final : public Task {
   ByteBuffer& NamedOutput(std::string_view name) override;
 
   Room MakeRoom(char* cursor, std::size_t bytes) override;
+  Room MakeShortRoom(char* cursor) override;
   void EndEmits(char* cursor, std::uint64_t input_records) override;
   const TotalFinder& total_finder() const override { return *wiring_.total_finder; }
   void CountFolded(std::uint64_t records) override { folded_records_ += records; }
@@ -83,6 +86,8 @@ class TaskAttempt final : public Task {
   template <class Work>
   auto InEngine(Work work) -> decltype(work());
   void Consume(std::size_t bytes);
+  void ConsumeShort(std::string_view records);
+  std::size_t short_record_bytes() const;
   Room RoomAfter(std::size_t used_bytes, std::size_t wanted_bytes);
   std::exception_ptr DescribeFailure() const;
 
@@ -90,6 +95,8 @@ class TaskAttempt final : public Task {
   ByteBuffer& emitted_;
   Wiring wiring_;
   Room room_;
+  ByteBuffer short_records_;
+  ByteBuffer lengthened_;
   Counters counters_;
   std::uint64_t emitted_records_ = 0;
   std::uint64_t folded_records_ = 0;

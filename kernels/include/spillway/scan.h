@@ -47,51 +47,53 @@ class Words {
     using value_type = std::string_view;
     using difference_type = std::ptrdiff_t;
 
-    Iterator() = default;
-    explicit Iterator(std::string_view text) : rest_(text) { ++*this; }
+    Iterator() : has_ended_(true) {}
+    explicit Iterator(std::string_view text) : rest_(text) {
+      FindEdges(true);
+      ++*this;
+    }
 
     std::string_view operator*() const { return word_; }
-    bool operator==(std::default_sentinel_t) const { return word_.data() == nullptr; }
+    bool operator==(std::default_sentinel_t) const { return has_ended_; }
     void operator++(int) { ++*this; }
 
     Iterator& operator++() {
-      while (ends_ == 0) {
-        if (rest_.empty()) {
-          word_ = {};
+      while (edges_ == 0) {
+        if (rest_.size() <= kWindowBytes) {
+          has_ended_ = true;
           return *this;
         }
-        const std::uint64_t blanks = detail::BlankMask(rest_);
-        if (blanks == 0) [[unlikely]] {
-          TakeLongWord();
-          return *this;
-        }
-        window_ = rest_.data();
-        starts_ = ~blanks & (blanks << 1 | 1);
-        ends_ = blanks & ~blanks << 1;
-        // A word that runs out of this window starts the next one.
-        rest_.remove_prefix(std::min<std::size_t>(rest_.size(), std::bit_width(blanks)));
+        rest_.remove_prefix(kWindowBytes);
+        FindEdges(true);
       }
-      word_ = {window_ + __builtin_ctzll(starts_), window_ + __builtin_ctzll(ends_)};
-      starts_ &= starts_ - 1;
-      ends_ &= ends_ - 1;
+      const char* const begin = TakeEdge();
+      // The text's end counts as a blank, so every word has an end.
+      while (edges_ == 0) {
+        rest_.remove_prefix(kWindowBytes);
+        FindEdges(false);
+      }
+      word_ = {begin, TakeEdge()};
       return *this;
     }
 
    private:
-    void TakeLongWord() {
-      std::size_t bytes = 0;
-      for (std::size_t step = 64; step == 64; bytes += step) {
-        step = static_cast<std::size_t>(std::countr_zero(detail::BlankMask(rest_.substr(bytes))));
-      }
-      word_ = rest_.substr(0, bytes);
-      rest_.remove_prefix(bytes);
+    static constexpr std::size_t kWindowBytes = 64;
+
+    void FindEdges(bool follows_blank) {
+      const std::uint64_t blanks = detail::BlankMask(rest_);
+      edges_ = blanks ^ (blanks << 1 | std::uint64_t{follows_blank});
+    }
+
+    const char* TakeEdge() {
+      const char* const edge = rest_.data() + static_cast<unsigned>(__builtin_ctzll(edges_));
+      edges_ &= edges_ - 1;
+      return edge;
     }
 
     std::string_view word_;
     std::string_view rest_;
-    const char* window_ = nullptr;  // The 64 bytes that the two masks describe.
-    std::uint64_t starts_ = 0;
-    std::uint64_t ends_ = 0;
+    std::uint64_t edges_ = 0;  // Where words begin and end in the window at the front of `rest_`.
+    bool has_ended_ = false;
   };
 
   explicit Words(std::string_view text) : text_(text) {}

@@ -5,10 +5,12 @@
 #include <cstring>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include <spillway/context.h>
 #include <spillway/detail/encoding.h>
 #include <spillway/detail/engine.h>
+#include <spillway/detail/short_key.h>
 
 namespace spillway {
 namespace detail {
@@ -32,14 +34,29 @@ class Emitter {
 
   [[gnu::always_inline]] void operator()(const detail::Argument<K>& key,
                                          const detail::Argument<V>& value) {
-    char* const to = BeginRecord(key, value);
-    room_.cursor = WriteValue(WriteKey(to, key), value);
+    if constexpr (detail::Text<K>) {
+      // Reading past a key is safe while it lies well inside the input block.
+      if (reinterpret_cast<std::uintptr_t>(key.data()) - block_begin_ < block_safe_bytes_) {
+        const char* from = key.data();
+        asm("" : "+r"(from));  // Or the compiler warns about keys that never get here.
+        if (TryShort({from, key.size()}, value)) return;
+        // One copy of a fixed size has no branch on the key's length to mispredict.
+        if (key.size() <= kSafeKeyBytes) {
+          char* const to = BeginRecord(key, value);
+          std::memcpy(to, from, kSafeKeyBytes);
+          room_.cursor = WriteValue(to + key.size(), value);
+          return;
+        }
+      }
+    }
+    room_.cursor = WriteValue(detail::Encode<detail::kKeyForm>(BeginRecord(key, value), key), value);
   }
 
   // The same, and faster, for a key that is empty or has 64 readable bytes after its end.
   [[gnu::always_inline]] void Padded(std::string_view key, const detail::Argument<V>& value)
     requires detail::Text<K>
   {
+    if (!key.empty() && TryShort(key, value)) return;
     char* const to = BeginRecord(key, value);
     room_.cursor = WriteValue(detail::CopyWhole(to, key), value);
   }
@@ -58,44 +75,62 @@ class Emitter {
  private:
   friend detail::TaskLoops;
 
-  static constexpr std::size_t kShortKeyBytes = 32;
+  static constexpr std::size_t kSafeKeyBytes = 32;
+  static constexpr bool kMayBeShort =
+      detail::Text<K> &&
+      (std::same_as<V, std::string_view> || detail::FixedBytes<V>() != detail::kVariableBytes);
 
-  // Reading past a key is safe while it lies well inside the input block.
   void SetBlock(std::string_view block) {
     block_begin_ = reinterpret_cast<std::uintptr_t>(block.data());
-    block_safe_bytes_ = block.size() > kShortKeyBytes ? block.size() - kShortKeyBytes : 0;
+    block_safe_bytes_ = block.size() > kSafeKeyBytes ? block.size() - kSafeKeyBytes : 0;
+  }
+
+  void End(std::uint64_t input_records) {
+    if (short_room_.cursor != nullptr) RenewShortRoom();
+    task_.EndEmits(room_.cursor, input_records);
+  }
+
+  // Needs a padded key.
+  [[gnu::always_inline]] bool TryShort(std::string_view key, const detail::Argument<V>& value) {
+    if (!kMayBeShort || key.size() >= short_key_limit_) return false;
+    CheckedBytes(value);
+    char* const to = detail::Store(short_room_.cursor, detail::ShortKey::Of(key.data(), key.size()));
+    char* const end = WriteValue(to, value);
+    short_room_.cursor = end;
+    if (end == short_room_.limit) [[unlikely]] {
+      RenewShortRoom();
+    }
+    return true;
+  }
+
+  // If the task throws, there is no room left to write in.
+  [[gnu::always_inline]] void RenewShortRoom() {
+    short_key_limit_ = 0;
+    short_room_ = task_.MakeShortRoom(std::exchange(short_room_, {}).cursor);
+    if (short_room_.cursor != nullptr) short_key_limit_ = detail::ShortKey::kMaxBytes + 1;
+  }
+
+  [[gnu::always_inline]] std::size_t CheckedBytes(const detail::Argument<V>& value) const {
+    const std::size_t bytes = detail::EncodedBytes<detail::kValueForm>(value);
+    if constexpr (std::same_as<V, std::string_view>) {
+      if (bytes != required_value_bytes_ && required_value_bytes_ != detail::kVariableBytes) {
+        detail::ThrowWrongValueSize(bytes, required_value_bytes_);
+      }
+    }
+    return bytes;
   }
 
   // Returns where the key goes.
   [[gnu::always_inline]] char* BeginRecord(const detail::Argument<K>& key,
                                            const detail::Argument<V>& value) {
     const std::size_t key_bytes = detail::EncodedBytes<detail::kKeyForm>(key);
-    const std::size_t value_bytes = detail::EncodedBytes<detail::kValueForm>(value);
-    if constexpr (std::same_as<V, std::string_view>) {
-      if (value_bytes != required_value_bytes_ && required_value_bytes_ != detail::kVariableBytes) {
-        detail::ThrowWrongValueSize(value_bytes, required_value_bytes_);
-      }
-    }
+    const std::size_t value_bytes = CheckedBytes(value);
     const std::size_t most = detail::kLongHeaderBytes + key_bytes + value_bytes;
     if (static_cast<std::size_t>(room_.limit - room_.cursor) < most) [[unlikely]] {
       room_ = task_.MakeRoom(room_.cursor, most);
+      if (kMayBeShort && short_key_limit_ == 0) RenewShortRoom();
     }
     return detail::WriteHeader(room_.cursor, key_bytes, value_bytes);
-  }
-
-  [[gnu::always_inline]] char* WriteKey(char* to, const detail::Argument<K>& key) const {
-    if constexpr (detail::Text<K>) {
-      // One copy of a fixed size has no branch on the key's length to mispredict.
-      const auto in_block = reinterpret_cast<std::uintptr_t>(key.data()) - block_begin_;
-      if (key.size() <= kShortKeyBytes && in_block < block_safe_bytes_) {
-        const char* from = key.data();
-        // Hides the pointer's origin, or the compiler warns about keys that never get here.
-        asm("" : "+r"(from));
-        std::memcpy(to, from, kShortKeyBytes);
-        return to + key.size();
-      }
-    }
-    return detail::Encode<detail::kKeyForm>(to, key);
   }
 
   [[gnu::always_inline]] char* WriteValue(char* to, const detail::Argument<V>& value) const {
@@ -108,6 +143,8 @@ class Emitter {
   detail::Task& task_;
   std::size_t required_value_bytes_;
   detail::Room room_;
+  detail::Room short_room_;
+  std::size_t short_key_limit_ = 0;  // Keys of fewer bytes go there.
   std::uintptr_t block_begin_ = 0;
   std::size_t block_safe_bytes_ = 0;
 };

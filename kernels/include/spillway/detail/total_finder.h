@@ -26,10 +26,14 @@ constexpr std::size_t TotalBytes(std::size_t value_bytes) { return (value_bytes 
 // The two halves of the product, mixed. It is all that the combine tables' hashes are made of, as
 // xxHash takes twice the instructions.
 inline std::uint64_t FoldedProduct(std::uint64_t a, std::uint64_t b) {
-  // Given one product for both halves, g++ passes it through memory.
-  std::uint64_t same = a;
-  asm("" : "+r"(same));
-  return same * b ^ static_cast<std::uint64_t>(__uint128_t{a} * b >> 64);
+#if defined(__x86_64__)
+  // g++ would pass the product through memory.
+  std::uint64_t high = 0;
+  asm("mulq %2" : "+a"(a), "=d"(high) : "rm"(b) : "cc");
+  return a ^ high;
+#else
+  return a * b ^ static_cast<std::uint64_t>(__uint128_t{a} * b >> 64);
+#endif
 }
 
 inline std::uint64_t Scrambled(std::uint64_t number) {
@@ -58,7 +62,10 @@ struct TotalFinder {
   }
   char* waiting = nullptr;
 
-  // Of a CombineTable.
+  // Of a CombineTable whose keys are not numbers, while it is in use.
+  bool takes_short_records = false;
+
+  // Of one whose keys are.
   char* slots = nullptr;
   std::uint64_t slot_mask = 0;
   std::uint64_t seed = 0;

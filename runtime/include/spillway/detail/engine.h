@@ -35,6 +35,9 @@ class Task : public Context {
  public:
   // Passes on the records before `cursor`, and returns room for at least `bytes`.
   virtual Room MakeRoom(char* cursor, std::size_t bytes) = 0;
+  // The same for short records (short_key.h). The room is for a whole number of them, or is null
+  // while they are not wanted.
+  virtual Room MakeShortRoom(char* cursor) = 0;
   virtual void EndEmits(char* cursor, std::uint64_t input_records) = 0;
 
   // Finds totals that emits may be folded into directly. MakeRoom may alter it.
@@ -85,6 +88,10 @@ struct JobOps {
   void (*fold)(const void* job, std::span<const Fold>) = nullptr;
   const Gathering* gathering = nullptr;
   bool allows_any_order = false;
+
+  std::size_t emitted_value_bytes() const {
+    return value_bytes + (gathering != nullptr ? sizeof(GatheredNumber) : 0);
+  }
 
   // In these streams, a record that repeats_key() continues the group.
   using ReduceFunction = void (*)(const void* job, RecordStream&, Task&);

@@ -87,7 +87,7 @@ struct TaskLoops {
       emit.SetBlock({});
     }
     if constexpr (HasCleanup<Mapper, Emit>) mapper.Cleanup(emit);
-    task.EndEmits(emit.room_.cursor, records);
+    emit.End(records);
     task.CountFolded(emit.folded_records_);
   }
 
@@ -114,7 +114,7 @@ struct TaskLoops {
       for (auto unread = values.begin(); unread != values.end();) ++unread;
     }
     if constexpr (HasCleanup<Reducer, Emit>) reducer.Cleanup(emit);
-    task.EndEmits(emit.room_.cursor, 0);
+    emit.End(0);
   }
 };
 
