@@ -32,6 +32,7 @@ class Pages {
 
   char* data() const { return data_; }
   std::size_t size() const { return bytes_; }
+  bool is_mapped() const { return mapped_bytes_ != 0; }
 
   // Returns the memory past the first `bytes`, where that is worthwhile. Keeps the address.
   void Shrink(std::size_t bytes);

@@ -36,7 +36,9 @@ CombineTable::CombineTable(const FoldLayout& layout, std::uint64_t seed)
                   TotalBytes(layout.value_bytes)),
       long_keys_(layout, seed) {}
 
-CombineTable::Slots CombineTable::slots() const { return {slots_, slot_count_, slot_bytes_, seed_, second_seed_}; }
+CombineTable::Slots CombineTable::slots() const {
+  return {slots_, slot_count_, slot_bytes_, seed_, second_seed_};
+}
 
 std::size_t CombineTable::MaxRecordsIn(std::size_t batch_bytes) const {
   const std::size_t key_bytes = layout_.key_bytes == kVariableBytes ? 0 : layout_.key_bytes;
@@ -95,7 +97,6 @@ std::size_t CombineTable::Absorb(std::string_view batch) {
   std::size_t records = 0;
   while (!batch.empty()) {
     records += has_number_keys() ? AbsorbNumbers(batch) : AbsorbTexts(batch);
-    layout_.FoldAll({folds_.data(), folds_end_});
   }
   return records;
 }
@@ -109,6 +110,7 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
   batch.remove_prefix(part.size());
 
   std::array<NumberKey, kBatchRecords> keys;
+  std::array<Fold, kBatchRecords> folds;
   std::size_t count = 0;
   for (const char* at = part.data(); at != part.data() + part.size(); at += record_bytes) {
     const NumberKey key{LoadNumberKey(at + header_bytes, key_bytes) ^ seed};
@@ -117,9 +119,10 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
       continue;
     }
     keys[count] = key;
-    folds_[count++].from = at + header_bytes + key_bytes;
+    folds[count++].from = at + header_bytes + key_bytes;
   }
-  Find<NumberKey>(count, [&](std::size_t index) { return keys[index]; });
+  const auto key_at = [&](std::size_t index) { return keys[index]; };
+  layout_.FoldAll({folds.data(), Find<NumberKey>({folds.data(), count}, key_at)});
   return part.size() / record_bytes;
 }
 
@@ -133,42 +136,47 @@ std::size_t CombineTable::AbsorbTexts(std::string_view& batch) {
   // Each record goes on both lists, and stays on one.
   std::array<ShortKey, kBatchRecords> shorts;
   std::array<LongKeyTable::Key, kBatchRecords> longs;
+  std::array<Fold, kBatchRecords> folds;
   std::size_t short_count = 0;
   std::size_t count = 0;
   for (; key != end && count != kBatchRecords; ++count) {
     const std::size_t key_bytes = Load<std::uint16_t>(key + to_length);
     longs[count - short_count] = {key, key_bytes};
     shorts[short_count] = ShortKey::Of(key, key_bytes & ShortKey::kMaxBytes);
-    folds_[short_count].from = key + key_bytes;
+    folds[short_count].from = key + key_bytes;
     short_count += key_bytes <= ShortKey::kMaxBytes ? 1 : 0;
     key += key_bytes + value_to_key_bytes;
   }
   batch = {key - header_bytes, end - header_bytes};
 
-  Find<ShortKey>(short_count, [&](std::size_t index) { return shorts[index]; });
-  folds_end_ = long_keys_.Absorb(std::span(longs).first(count - short_count), folds_end_);
+  Fold* folds_end =
+      Find<ShortKey>({folds.data(), short_count}, [&](std::size_t index) { return shorts[index]; });
+  folds_end = long_keys_.Absorb(std::span(longs).first(count - short_count), folds_end);
+  layout_.FoldAll({folds.data(), folds_end});
   return count;
 }
 
 std::size_t CombineTable::AbsorbShort(std::string_view batch) {
   const std::size_t record_bytes = sizeof(ShortKey) + layout_.value_bytes;
   const std::size_t count = batch.size() / record_bytes;
+  std::array<Fold, kBatchRecords> folds;
   for (std::size_t index = 0; index < count; ++index) {
-    folds_[index].from = batch.data() + index * record_bytes + sizeof(ShortKey);
+    folds[index].from = batch.data() + index * record_bytes + sizeof(ShortKey);
   }
-  Find<ShortKey>(count, [batch, record_bytes](std::size_t index) {
-    return Load<ShortKey>(batch.data() + index * record_bytes);
-  });
-  layout_.FoldAll({folds_.data(), folds_end_});
+  const auto key_at = [&](std::size_t index) {
+    return Load<ShortKey>(folds[index].from - sizeof(ShortKey));
+  };
+  layout_.FoldAll({folds.data(), Find<ShortKey>({folds.data(), count}, key_at)});
   return count;
 }
 
-// The first `count` folds have their values. This gives each its total, or drops it for a new key.
+// The folds have their values. This gives each its total, drops those of new keys, and returns the
+// end of the rest.
 template <class Key>
-[[gnu::noinline]] void CombineTable::Find(std::size_t count, auto key_at) {
+Fold* CombineTable::Find(std::span<Fold> folds, auto key_at) {
+  const std::size_t count = folds.size();
   const Slots table = slots();
   const std::size_t value_bytes = layout_.value_bytes;
-  Fold* const folds = folds_.data();
   for (std::size_t index = 0; index < count; ++index) {
     char* const slot = table.Home(key_at(index));
     folds[index].into = slot + sizeof(Key);
@@ -181,7 +189,8 @@ template <class Key>
   std::size_t miss_count = 0;
   for (std::size_t index = 0; index < count; ++index) {
     missed[miss_count] = static_cast<std::uint32_t>(index);
-    miss_count += Difference(Load<Key>(folds[index].into - sizeof(Key)), key_at(index)) != 0 ? 1 : 0;
+    miss_count +=
+        Difference(Load<Key>(folds[index].into - sizeof(Key)), key_at(index)) != 0 ? 1 : 0;
   }
 
   const auto misses = std::span(missed).first(miss_count);
@@ -203,9 +212,9 @@ template <class Key>
     }
   }
   size_ += added;
-  Fold* end = folds + count;
+  Fold* end = folds.data() + count;
   while (added != 0) folds[missed[--added]] = *--end;
-  folds_end_ = end;
+  return end;
 }
 
 void CombineTable::Drain(const ConsumePacked& consume) {

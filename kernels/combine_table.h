@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -65,7 +64,7 @@ class CombineTable {
   std::size_t AbsorbNumbers(std::string_view& batch);
   std::size_t AbsorbTexts(std::string_view& batch);
   template <class Key>
-  void Find(std::size_t count, auto key_at);
+  Fold* Find(std::span<Fold> folds, auto key_at);
 
   template <class Key>
   void Rehash(const Slots& old);
@@ -88,9 +87,6 @@ class CombineTable {
 
   LongKeyTable long_keys_;
   std::vector<char> unfolded_;
-
-  std::array<Fold, kBatchRecords> folds_;
-  Fold* folds_end_ = nullptr;
 };
 
 }  // namespace spillway::detail

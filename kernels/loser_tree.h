@@ -49,6 +49,9 @@ class LoserTree {
   // win the same matches.
   void RepeatWinner() { winner_shared_ = kSameKey; }
 
+  // The winner's source, the only one left, has moved on without the tree.
+  void ForgetWinner() { last_key_code_ = 0; }
+
   void RemoveWinner() { Replay(kExhausted); }
 
  private:

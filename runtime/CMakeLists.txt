@@ -4,6 +4,7 @@ spillway_add_layer(spillway_runtime
   collector.cc
   combined_stream.cc
   counters.cc
+  dealer.cc
   engine.cc
   gatherer.cc
   hadoop/shuffle_model.cc
@@ -32,6 +33,7 @@ spillway_add_layer(spillway_runtime
   run_store.cc
   session.cc
   settings.cc
+  shared_tables.cc
   slice.cc
   sources.cc
   spool.cc

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "dealer.h"
 #include "random_seed.h"
 
 namespace spillway::detail {
@@ -15,8 +16,13 @@ constexpr std::uint64_t kFreeTableBytes = kMiB;
 constexpr std::size_t kSparseTableBytes = 512 * kKiB;
 // A table this small stays in the L3 cache, so it grows for any duplicates worth removing.
 constexpr std::size_t kCachedTableBytes = 8 * kMiB;
-constexpr std::size_t kFirstKeySpaceBytes = 64 * kKiB;
 constexpr std::size_t kMaxKeySpaceBytes = 8 * kMiB;
+
+// A place in a table costs about as much as so many records do in a shared one (chosen with
+// bench/scale).
+constexpr double kRecordsPerUnsharedPlace = 4;
+// Duplicates show in the shared tables only once many workers have passed on their keys.
+constexpr std::uint64_t kEagerSharedBytesPerWorker = 4 * kMiB;
 
 // A table that is no use is tried again after 8, 16, ... times as much input as it took to tell.
 constexpr std::uint64_t kFirstBypassFactor = 8;
@@ -31,10 +37,22 @@ constexpr std::size_t kSettledRecordsPerNewKey = 16;
 
 }  // namespace
 
-AdaptiveCombiner::AdaptiveCombiner(JobState& job, const FoldLayout& layout, TotalFinder& finder,
-                                   ConsumePacked drain, ConsumeDense drain_dense)
+AdaptiveCombiner::Limits AdaptiveCombiner::LimitsFor(const MapPlan& plan, Role role) {
+  if (role == Role::kShared) {
+    return {0, 0, plan.workers * kEagerSharedBytesPerWorker / Dealer::kBuckets,
+            plan.shared_table_bytes, 0};
+  }
+  const bool has_others = plan.shared_table_bytes != 0;
+  return {kFreeTableBytes, has_others ? kSparseTableBytes / 4 : kSparseTableBytes, kFreeTableBytes,
+          plan.table_bytes, has_others ? kRecordsPerUnsharedPlace : 0};
+}
+
+AdaptiveCombiner::AdaptiveCombiner(JobState& job, const FoldLayout& layout, Role role,
+                                   TotalFinder& finder, ConsumePacked drain,
+                                   ConsumeDense drain_dense)
     : job_(job),
       layout_(layout),
+      limits_(LimitsFor(job.plan, role)),
       finder_(finder),
       drain_(std::move(drain)),
       drain_dense_(std::move(drain_dense)),
@@ -49,7 +67,8 @@ std::optional<std::size_t> AdaptiveCombiner::Absorb(std::string_view batch) {
     return table_.MaxRecordsIn(batch.size());
   }
   const std::optional<std::size_t> records = AbsorbHashed(batch);
-  if (records && table_.has_number_keys() && trend_.records() >= next_review_records_) {
+  if (records && drain_dense_ && table_.has_number_keys() &&
+      trend_.records() >= next_review_records_) {
     next_review_records_ = 2 * trend_.records();
     ConsiderDense();
   }
@@ -130,7 +149,7 @@ template <class Table>
 bool AdaptiveCombiner::TryForSlots(Table& table, Pages& slots, std::size_t batch_bytes) {
   const std::size_t most_new_keys = table.MaxRecordsIn(batch_bytes);
   const auto has_slots = [&] {
-    const std::size_t slots_per_key = slots.size() <= kSparseTableBytes ? 16 : 2;
+    const std::size_t slots_per_key = slots.size() <= limits_.sparse_bytes ? 16 : 2;
     return table.size() * slots_per_key <= table.slot_count() &&
            table.size() + most_new_keys <= table.slot_count() / 4 * 3;
   };
@@ -152,7 +171,7 @@ bool AdaptiveCombiner::MakeRoom(std::size_t batch_bytes) {
     LongKeyTable& long_keys = table_.long_keys();
     return !table_.has_long_keys() ||
            (TryForSlots(long_keys, long_key_slots_, batch_bytes) &&
-            (long_keys.free_key_bytes() >= batch_bytes || TryAddKeySpace()));
+            (long_keys.free_key_bytes() >= batch_bytes || TryAddKeySpace(batch_bytes)));
   };
   if (try_for_room()) return true;
 
@@ -169,7 +188,8 @@ bool AdaptiveCombiner::MakeRoom(std::size_t batch_bytes) {
 bool AdaptiveCombiner::IsWorthGrowing(std::size_t slot_count) const {
   // A long key takes about as much, in the key space.
   const std::size_t bytes = slot_count * table_.slot_bytes();
-  if (bytes <= kFreeTableBytes) return true;
+  if (bytes <= limits_.eager_bytes) return true;
+  if (!WouldBeBusy(2 * slot_count)) return false;
   const std::optional<double> remaining = RemainingRecords();
   if (trend_.IsUseful() && (bytes < kCachedTableBytes || trend_.IsSlowing(remaining))) {
     return true;
@@ -178,16 +198,25 @@ bool AdaptiveCombiner::IsWorthGrowing(std::size_t slot_count) const {
   const std::optional<double> keys = trend_.EvenSetSize();
   const double bytes_per_key =
       static_cast<double>(table_bytes_) / static_cast<double>(table_.total_size());
-  return keys && *keys * bytes_per_key <= static_cast<double>(job_.plan.table_bytes) &&
+  return keys && *keys * bytes_per_key <= static_cast<double>(limits_.max_bytes) &&
          (!remaining || *remaining >= 2 * *keys);
+}
+
+bool AdaptiveCombiner::WouldBeBusy(std::uint64_t places) const {
+  const double records = RemainingRecords().value_or(SeenRecords());
+  return records >= limits_.records_per_place * static_cast<double>(places);
+}
+
+double AdaptiveCombiner::SeenRecords() const {
+  return static_cast<double>(seen_bytes_) * static_cast<double>(trend_.records()) /
+         static_cast<double>(std::max<std::uint64_t>(hashed_bytes_, 1));
 }
 
 // Those that this table can expect before it is sealed.
 std::optional<double> AdaptiveCombiner::RemainingRecords() const {
   const std::optional<double> ratio = job_.session.progress.remaining_ratio();
   if (!ratio || job_.plan.isolates_tasks) return std::nullopt;
-  return *ratio * static_cast<double>(seen_bytes_) * static_cast<double>(trend_.records()) /
-         static_cast<double>(hashed_bytes_);
+  return *ratio * SeenRecords();
 }
 
 void AdaptiveCombiner::ConsiderDense() {
@@ -196,7 +225,8 @@ void AdaptiveCombiner::ConsiderDense() {
       sample, kFreeDensePlaces + kDensePlacesPerKey * trend_.LikelyKeys(RemainingRecords()));
   if (!range) return;
   const std::size_t bytes = DenseTable::BytesFor(layout_, *range);
-  if (!TryLease(bytes)) return;
+  // Its places are a third the size of slots.
+  if ((bytes > limits_.eager_bytes && !WouldBeBusy(range->count / 3)) || !TryLease(bytes)) return;
   dense_memory_ = Pages(bytes, Pages::Fill::kZeros);
   dense_.emplace(layout_, *range, dense_memory_.data());
   UpdateFinder();
@@ -208,10 +238,14 @@ void AdaptiveCombiner::ConsiderDense() {
   counters_.combine_output_records -= dense_->size();
 }
 
+std::uint64_t AdaptiveCombiner::BytesToLease(std::uint64_t more_bytes) const {
+  return std::max(table_bytes_ + stranded_bytes_ + more_bytes, limits_.unleased_bytes) -
+         limits_.unleased_bytes;
+}
+
 bool AdaptiveCombiner::TryLease(std::uint64_t more_bytes) {
-  const std::uint64_t needed =
-      std::max(table_bytes_ + more_bytes, kFreeTableBytes) - kFreeTableBytes;
-  if (needed > job_.plan.table_bytes) return false;
+  const std::uint64_t needed = BytesToLease(more_bytes);
+  if (needed > limits_.max_bytes) return false;
   if (needed > lease_.bytes()) {
     if (!job_.session.budget->TryTake(needed - lease_.bytes())) return false;
     lease_.Resize(needed);
@@ -221,14 +255,20 @@ bool AdaptiveCombiner::TryLease(std::uint64_t more_bytes) {
 }
 
 void AdaptiveCombiner::Free(Pages& pages) {
+  // A worker's fixed share covers that for its own table.
+  if (limits_.unleased_bytes == 0 && !pages.is_mapped()) stranded_bytes_ += pages.size();
   table_bytes_ -= std::exchange(pages, {}).size();
-  lease_.Resize(std::max(table_bytes_, kFreeTableBytes) - kFreeTableBytes);
+  lease_.Resize(BytesToLease(0));
 }
 
-bool AdaptiveCombiner::TryAddKeySpace() {
+bool AdaptiveCombiner::TryAddKeySpace(std::size_t batch_bytes) {
+  while (used_key_spaces_ < key_spaces_.size() &&
+         key_spaces_[used_key_spaces_].size() < batch_bytes) {
+    ++used_key_spaces_;
+  }
   if (used_key_spaces_ == key_spaces_.size()) {
-    const std::size_t bytes =
-        std::clamp(std::bit_floor(table_bytes_ / 2), kFirstKeySpaceBytes, kMaxKeySpaceBytes);
+    const std::size_t bytes = std::clamp(std::bit_floor(table_bytes_ / 2),
+                                         std::bit_ceil(2 * batch_bytes), kMaxKeySpaceBytes);
     if (!TryLease(bytes)) return false;
     key_spaces_.emplace_back(bytes);
   }

@@ -19,16 +19,19 @@
 
 namespace spillway::detail {
 
-// Runs one collector's combine table. The table grows within the budget while it removes
-// duplicates or is about to, and steps aside for a while when it does not. Number keys that turn
-// out to lie close together move to a dense table in front of it.
+// Runs a combine table: a collector's own, or one of the SharedTables. The table grows within the
+// budget while it removes duplicates or is about to, and steps aside for a while when it does not.
+// Number keys that turn out to lie close together move to a dense table in front of it.
 class AdaptiveCombiner {
  public:
   using ConsumeDense = std::function<void(DenseTable&)>;
 
-  // Keeps `finder` up to date. The two functions take a table's records when it is emptied.
-  AdaptiveCombiner(JobState& job, const FoldLayout& layout, TotalFinder& finder,
-                   ConsumePacked drain, ConsumeDense drain_dense);
+  enum class Role : std::uint8_t { kOwn, kShared };
+
+  // Keeps `finder` up to date. The two functions take a table's records when it is emptied. Without
+  // the second, there is no dense table.
+  AdaptiveCombiner(JobState& job, const FoldLayout& layout, Role role, TotalFinder& finder,
+                   ConsumePacked drain, ConsumeDense drain_dense = nullptr);
 
   // Returns the number of records in the batch, or nothing if the batch must go to the ring.
   std::optional<std::size_t> Absorb(std::string_view batch);
@@ -37,10 +40,22 @@ class AdaptiveCombiner {
   void Drain();
   void Discard();
 
+  std::uint64_t keys() const { return table_.total_size(); }
   std::uint64_t table_bytes() const { return table_bytes_; }
   Counters& counters() { return counters_; }
 
  private:
+  struct Limits {
+    std::uint64_t unleased_bytes;
+    std::uint64_t sparse_bytes;  // Slots of up to this size are kept sparse.
+    std::uint64_t eager_bytes;   // They grow to twice this whether or not that removes duplicates.
+    std::uint64_t max_bytes;
+    // Where others take what it does not keep, a larger table must expect so many records to each
+    // of its places.
+    double records_per_place;
+  };
+  static Limits LimitsFor(const MapPlan& plan, Role role);
+
   std::optional<std::size_t> AbsorbHashed(
       std::string_view batch,
       std::size_t (CombineTable::*absorb)(std::string_view) = &CombineTable::Absorb);
@@ -48,11 +63,14 @@ class AdaptiveCombiner {
   template <class Table>
   bool TryForSlots(Table& table, Pages& slots, std::size_t batch_bytes);
   bool IsWorthGrowing(std::size_t slot_count) const;
+  bool WouldBeBusy(std::uint64_t places) const;
+  double SeenRecords() const;
   std::optional<double> RemainingRecords() const;
-  bool TryAddKeySpace();
+  bool TryAddKeySpace(std::size_t batch_bytes);
   void ConsiderDense();
   void AbsorbDense(std::string_view batch);
   bool TryLease(std::uint64_t more_bytes);
+  std::uint64_t BytesToLease(std::uint64_t more_bytes) const;
   void Free(Pages& pages);
   void EmptyHashed(const ConsumePacked& consume);
   void EmptyDense(const ConsumeDense& consume);
@@ -60,11 +78,13 @@ class AdaptiveCombiner {
 
   JobState& job_;
   FoldLayout layout_;
+  Limits limits_;
   TotalFinder& finder_;
   ConsumePacked drain_;
   ConsumeDense drain_dense_;
   Lease lease_;
   std::uint64_t table_bytes_ = 0;
+  std::uint64_t stranded_bytes_ = 0;  // Freed, but perhaps kept by malloc.
 
   CombineTable table_;
   Pages slots_;

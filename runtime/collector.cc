@@ -14,11 +14,16 @@ namespace {
 
 constexpr std::size_t kRingGrowthFactor = 16;
 constexpr std::size_t kRegionsBeforeGrowth = 4;
+// Sorting so few costs less than setting up the shared tables.
+constexpr std::uint64_t kFirstUnsharedRecords = 4096;
+// Dealing is wasted while those step aside.
+constexpr std::uint64_t kUnsharedPerRefusedRecord = 16;
 using Partitions = std::array<std::uint32_t, kBatchRecords>;
 
 }  // namespace
 
-Collector::Collector(JobState& job, std::size_t slot, std::function<void()> announce)
+Collector::Collector(JobState& job, std::size_t slot, std::function<void()> announce,
+                     SharedTables* shared)
     : job_(job),
       announce_(std::move(announce)),
       partitions_first_(job.plan.uses_table && job.plan.partitions > 1 &&
@@ -26,10 +31,13 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
       ring_(job.plan.first_ring_bytes,
             job.session.options.like_hadoop ? 1 : job.session.options.spill_percent),
       builder_(job, slot),
-      sorter_(job, builder_) {
+      sorter_(job, builder_),
+      shared_(shared),
+      slot_(slot),
+      unshared_records_(kFirstUnsharedRecords) {
   if (job.session.options.like_hadoop) soft_limit_.emplace(job.ops, job.session.options);
   if (job.plan.bundles) {
-    bundler_.emplace(job.ops.value_bytes, job.bundle_seed, [this](std::string_view bundle) {
+    bundler_.emplace(job.ops.value_bytes, job.dealer_seed, [this](std::string_view bundle) {
       ForEachBatch(bundle, [&](std::span<const Record> batch) { Append(batch, nullptr); });
     });
   }
@@ -43,7 +51,7 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
     };
   }
   if (job.plan.uses_table) {
-    combiner_.emplace(job, layout, total_finder_, drain,
+    combiner_.emplace(job, layout, AdaptiveCombiner::Role::kOwn, total_finder_, drain,
                       [this](DenseTable& table) { AddDense(table); });
   }
 }
@@ -57,11 +65,12 @@ std::size_t Collector::Add(std::string_view packed, Counters& counters) {
   if (combiner_ && !partitions_first_) {
     MakeRoomToGather(packed.size());
     if (const std::optional<std::size_t> records = combiner_->Absorb(packed)) {
-      counters.map_output_bytes += packed.size() - *records * HeaderBytes(0, job_.ops.emitted_value_bytes());
+      counters.map_output_bytes +=
+          packed.size() - *records * HeaderBytes(0, job_.ops.emitted_value_bytes());
       return *records;
     }
   }
-  return ForEachBatch(packed, [&](std::span<const Record> batch) {
+  return ForEachBatch(packed, [&](std::span<Record> batch) {
     counters.map_output_bytes += PayloadBytes(batch);
     if (gatherer_) {
       gatherer_->PassOn(batch);
@@ -73,7 +82,7 @@ std::size_t Collector::Add(std::string_view packed, Counters& counters) {
       ForEachBatch(rewritten_.view(),
                    [&](std::span<const Record> extended) { PartitionAndAppend(extended); });
     } else {
-      PartitionAndAppend(batch);
+      PassOn(batch);
     }
   });
 }
@@ -117,7 +126,7 @@ void Collector::CombineWithPartitions(std::span<const Record> batch) {
 
 void Collector::AddDrained(std::string_view packed) {
   ForEachBatch(packed, [&](std::span<Record> batch) {
-    if (!partitions_first_) return PartitionAndAppend(batch);
+    if (!partitions_first_) return PassOn(batch);
     Partitions partitions;
     for (std::size_t i = 0; i < batch.size(); ++i) {
       batch[i].key_bytes -= sizeof partitions[i];
@@ -138,8 +147,33 @@ void Collector::AddDense(DenseTable& table) {
   Keep(sorter_.StoreDense(table));
 }
 
-void Collector::PartitionAndAppend(std::span<const Record> batch) {
+// For what the combine table does not keep.
+void Collector::PassOn(std::span<Record> batch) {
   if (bundler_) return bundler_->Add(batch);
+  if (shared_ == nullptr || unshared_records_ != 0) {
+    unshared_records_ -= std::min<std::uint64_t>(unshared_records_, batch.size());
+    return PartitionAndAppend(batch);
+  }
+  if (!dealer_) dealer_.emplace(job_.dealer_seed, std::bind_front(&Collector::Share, this));
+  dealer_->Add(batch);
+}
+
+void Collector::Share(std::size_t bucket, std::string_view packed) {
+  ByteBuffer drained;
+  const bool is_kept = shared_->Absorb(bucket, packed, drained);
+  AppendPacked(drained.view());
+  if (!is_kept) unshared_records_ += kUnsharedPerRefusedRecord * AppendPacked(packed);
+}
+
+void Collector::AddShared(std::size_t bucket) {
+  AppendPacked(shared_->Drain(bucket, sealed_counters_).view());
+}
+
+std::size_t Collector::AppendPacked(std::string_view packed) {
+  return ForEachBatch(packed, [&](std::span<const Record> batch) { PartitionAndAppend(batch); });
+}
+
+void Collector::PartitionAndAppend(std::span<const Record> batch) {
   if (job_.plan.partitions == 1) return Append(batch, nullptr);
   Partitions partitions;
   Partition(batch, partitions.data());
@@ -260,6 +294,8 @@ void Collector::Commit(StoredRun run) {
 void Collector::Seal() {
   if (combiner_) combiner_->Drain();
   if (bundler_) bundler_->Drain();
+  // Workers end together, and would otherwise all want the same bucket.
+  if (dealer_) dealer_->Drain(slot_ * Dealer::kBuckets / job_.plan.workers);
   EmptyRing();
   if (soft_limit_) MergeSpills(job_, builder_, uncommitted_);
   for (StoredRun& run : std::exchange(uncommitted_, {})) Commit(std::move(run));

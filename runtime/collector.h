@@ -14,6 +14,7 @@
 #include "adaptive_combiner.h"
 #include "bundler.h"
 #include "counters.h"
+#include "dealer.h"
 #include "gatherer.h"
 #include "hadoop/soft_limit.h"
 #include "job_state.h"
@@ -21,6 +22,7 @@
 #include "ring.h"
 #include "run_builder.h"
 #include "run_store.h"
+#include "shared_tables.h"
 
 namespace spillway::detail {
 
@@ -33,7 +35,8 @@ class Collector {
   static constexpr std::uint64_t kSplitNumbers = std::uint64_t{1} << (56 - kRegionBits);
 
   // `announce` offers a newly published region to other threads.
-  Collector(JobState& job, std::size_t slot, std::function<void()> announce);
+  Collector(JobState& job, std::size_t slot, std::function<void()> announce,
+            SharedTables* shared = nullptr);
 
   void BeginSplit(std::uint64_t number);
   // Takes a mapper's packed records and returns their number. Adds their size to `counters`.
@@ -45,6 +48,9 @@ class Collector {
   // Lets a mapper fold values into the combine table itself. It then says how many.
   const TotalFinder& total_finder() const { return total_finder_; }
   void CountFolded(std::uint64_t records, Counters& counters);
+
+  // Takes over the records of a shared table.
+  void AddShared(std::size_t bucket);
 
   // Turns all that was added into runs, and hands them to the job.
   void Seal();
@@ -61,6 +67,9 @@ class Collector {
   void CombineWithPartitions(std::span<const Record> batch);
   void AddDrained(std::string_view packed);
   void AddDense(DenseTable& table);
+  void PassOn(std::span<Record> batch);
+  void Share(std::size_t bucket, std::string_view packed);
+  std::size_t AppendPacked(std::string_view packed);
   void PartitionAndAppend(std::span<const Record> batch);
   void Partition(std::span<const Record> batch, std::uint32_t* partitions) const;
   void Append(std::span<const Record> batch, const std::uint32_t* partitions);
@@ -84,6 +93,10 @@ class Collector {
   RegionSorter sorter_;
   TotalFinder total_finder_;
   std::optional<Bundler> bundler_;
+  SharedTables* shared_;
+  std::optional<Dealer> dealer_;  // To those.
+  std::size_t slot_;
+  std::uint64_t unshared_records_;  // So many more go past them.
   std::optional<Gatherer> gatherer_;
   std::optional<AdaptiveCombiner> combiner_;
   std::uint64_t order_ = 0;

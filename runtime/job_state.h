@@ -33,7 +33,7 @@ struct JobState {
   RunStore runs;
   std::unique_ptr<RangeSampler> sampler;  // Under the range partitioner.
   Profile::Job profile;
-  std::uint64_t bundle_seed = plan.bundles ? RandomSeed() : 0;
+  std::uint64_t dealer_seed = RandomSeed();
   std::optional<std::uint32_t> only_partition;  // If other processes reduce the others.
 };
 

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <spillway/error.h>
 
-#include "bundler.h"
 #include "combine_table.h"
+#include "dealer.h"
 #include "hadoop/soft_limit.h"
 #include "hadoop/spill_merge.h"
 #include "merge_plan.h"
@@ -31,6 +31,12 @@ constexpr std::uint64_t kBytesPerRingByte = 2;
 
 // A bundled record costs no more than a probe of a table that is beyond the cache.
 constexpr std::uint64_t kMaxBundledTableBytes = 16 * kMiB;
+// With fewer workers, sorting a key once for each costs less than sharing tables does. With less
+// room for each, the shared tables would be too small.
+constexpr std::size_t kMinSharingWorkers = 8;
+constexpr std::uint64_t kMinSharingTableBytes = 8 * kMiB;
+// A table that fills is copied, and that is not counted.
+constexpr std::uint64_t kMaxSharedTableBytes = 4 * kMiB;
 constexpr std::uint64_t kMaxGatherBytes = 96 * kMiB;
 
 constexpr std::uint64_t kMinSplitBytes = 64 * kKiB;
@@ -105,6 +111,15 @@ void PlanRings(std::uint64_t given_bytes, InputSize input, std::uint64_t room, M
       std::min<std::uint64_t>(plan.ring_bytes, std::max(likely_bytes, kMinRingBytes));
 }
 
+// Half of the workers' room for tables goes to those that they share.
+void PlanSharedTables(MapPlan& plan) {
+  if (plan.workers < kMinSharingWorkers || plan.table_bytes < kMinSharingTableBytes) return;
+  plan.worker_bytes += Dealer::kMemoryBytes;
+  plan.table_bytes = (plan.table_bytes - Dealer::kMemoryBytes) / 2;
+  plan.shared_table_bytes =
+      std::min(plan.workers * plan.table_bytes / Dealer::kBuckets, kMaxSharedTableBytes);
+}
+
 }  // namespace
 
 MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
@@ -118,8 +133,7 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   MapPlan plan;
   plan.input_bytes = input.bytes;
   plan.uses_table = options.combines_in_map && !options.like_hadoop && job.fold != nullptr &&
-                    job.emitted_value_bytes() <=
-                        FoldLayout::kMaxValueBytes;
+                    job.emitted_value_bytes() <= FoldLayout::kMaxValueBytes;
   plan.bundles = job.allows_any_order && plan.uses_table && options.reducers == 1 &&
                  job.order.is_bytewise() && job.order.same_group == nullptr;
   plan.partitions = cuts_ranges || job.map_only ? 1 : static_cast<std::uint32_t>(options.reducers);
@@ -142,7 +156,7 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   const std::uint64_t given_ring_bytes =
       spills_like_hadoop ? SoftLimit(job, options).RingBytes() : options.ring_bytes;
   const std::uint64_t ringless_bytes =
-      kWorkerBytes + (plan.bundles ? Bundler::kMemoryBytes : 0) +
+      kWorkerBytes + (plan.bundles ? Dealer::kMemoryBytes : 0) +
       (spills_like_hadoop ? SpillMergeBytes(options, plan.run_format) : 0);
   const std::uint64_t least_ring_bytes =
       given_ring_bytes != 0 ? given_ring_bytes : kLeanRingBytes * (plan.uses_table ? 2 : 1);
@@ -173,7 +187,12 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
     if (input.is_exact) plan.gather_bytes = std::min(plan.gather_bytes, 4 * input.bytes);
     plan.table_bytes -= plan.gather_bytes;
   }
-  if (plan.bundles) plan.table_bytes = std::min(plan.table_bytes, kMaxBundledTableBytes);
+  if (plan.bundles) {
+    plan.table_bytes = std::min(plan.table_bytes, kMaxBundledTableBytes);
+  } else if (plan.uses_table && !plan.seals_splits && job.gathering == nullptr &&
+             !(plan.partitions > 1 && job.partition_needs_value)) {
+    PlanSharedTables(plan);
+  }
   plan.in_flight_bytes = std::min((room - fixed_bytes) / 4, plan.workers * 2 * kMaxSplitBytes);
   if (input.streams > 1 && plan.workers > 1) {
     plan.read_ahead_bytes = std::min((room - fixed_bytes) / 8, plan.workers * kReadAheadBytes);

@@ -36,6 +36,8 @@ struct MapPlan {
   std::uint64_t table_bytes = 0;   // The most that one table may grow to.
   std::uint64_t gather_bytes = 0;  // For the numbers that it gathers.
   bool bundles = false;            // What leaves a table is then not sorted (bundler.h).
+  // Or it goes to SharedTables, of which each may grow to this size.
+  std::uint64_t shared_table_bytes = 0;
 
   std::uint64_t index_bytes = 0;          // For the indexes of all runs.
   std::uint64_t merge_reserve_bytes = 0;  // Runs in memory leave this much of the budget free.

@@ -1,12 +1,13 @@
 #include "map_side.h"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "collector.h"
 #include "key_sampler.h"
+#include "shared_tables.h"
 #include "task_attempt.h"
-#include "task_graph.h"
 #include "task_output.h"
 
 namespace spillway::detail {
@@ -94,6 +95,7 @@ MapSide::MapSide(JobState& job, const OutputOps* output)
     const std::uint64_t in_flight_bytes = job.ops.map_only ? job.plan.in_flight_bytes : 0;
     lease_.Resize(lease_.bytes() + in_flight_bytes + job.plan.read_ahead_bytes);
   }
+  if (job.plan.shared_table_bytes != 0) shared_tables_ = std::make_unique<SharedTables>(job);
   for (std::size_t slot = slots_.size(); slot-- > 0;) free_slots_.push_back(slot);
 }
 
@@ -161,28 +163,33 @@ void MapSide::RunSlots(std::span<OpenInput> inputs, const std::vector<std::size_
     Retry(job_.session.options, [&](int attempt) { return Attempt(number, attempt); });
     slots_[number]->split.reset();
   };
-  const auto finish = [&](std::size_t number) {
-    Slot& slot = *slots_[number];
-    if (!seal || std::exchange(slot.is_sealed, true)) return;
-    const Doing mapping(Activity::kMap);
-    slot.collector->Seal();
-  };
-  const auto sort = [&](std::size_t number) { slots_[number]->collector->SortPublished(); };
-
-  TaskGraph graph(job_.session, {claim, map, finish, sort}, slots, threads);
   for (const std::size_t number : slots) {
     if (!slots_[number]) slots_[number] = std::make_unique<Slot>();
-    slots_[number]->graph = &graph;
     slots_[number]->inputs = inputs;
     slots_[number]->earlier_splits = 0;
   }
   try {
-    graph.Run();
+    RunStages({.claim = claim, .perform = map}, slots, threads, seal);
   } catch (...) {
     // A split must not outlive its source.
     for (const std::size_t number : slots) slots_[number]->split.reset();
     throw;
   }
+}
+
+// Adds the stages that sort and seal.
+void MapSide::RunStages(TaskGraph::Stages stages, const std::vector<std::size_t>& slots,
+                        std::size_t threads, bool seal) {
+  stages.finish = [&](std::size_t number) {
+    Slot& slot = *slots_[number];
+    if (!seal || std::exchange(slot.is_sealed, true)) return;
+    const Doing mapping(Activity::kMap);
+    slot.collector->Seal();
+  };
+  stages.sort = [&](std::size_t number) { slots_[number]->collector->SortPublished(); };
+  TaskGraph graph(job_.session, std::move(stages), slots, threads);
+  for (const std::size_t number : slots) slots_[number]->graph = &graph;
+  graph.Run();
 }
 
 std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
@@ -202,8 +209,9 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
     wiring.consume = output->PackedWriter();
   } else {
     if (!slot.collector) {
-      slot.collector.emplace(job_, slot_number,
-                             [&slot, slot_number] { slot.graph->Publish(slot_number); });
+      slot.collector.emplace(
+          job_, slot_number, [&slot, slot_number] { slot.graph->Publish(slot_number); },
+          shared_tables_.get());
       if (job_.session.options.profile && !(job_.ops.folds_in_mapper && job_.plan.uses_table)) {
         slot.key_sampler.emplace(job_.ops, slot_number, job_.plan.workers, job_.plan.input_bytes);
       }
@@ -246,12 +254,39 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
   return nullptr;
 }
 
+void MapSide::SortSharedTables() {
+  // Each worker that takes part adds a run to the merge.
+  constexpr std::uint64_t kMinKeysPerWorker = 8192;
+  const std::uint64_t keys = shared_tables_->keys();
+  std::vector<std::size_t> slots;
+  for (std::size_t number = 0; number < slots_.size(); ++number) {
+    if (slots_[number] && slots_[number]->collector && slots.size() * kMinKeysPerWorker <= keys) {
+      slots.push_back(number);
+    }
+  }
+  if (slots.empty()) return;
+  std::atomic<std::size_t> next_bucket = 0;
+  std::vector<std::size_t> claimed(slots_.size());
+  const auto add = [&](std::size_t number) {
+    const Doing mapping(Activity::kMap);
+    slots_[number]->collector->AddShared(claimed[number]);
+  };
+  for (const std::size_t number : slots) slots_[number]->is_sealed = false;
+  RunStages(
+      {.claim =
+           [&](std::size_t number) { return (claimed[number] = next_bucket++) < Dealer::kBuckets; },
+       .perform = add},
+      slots, slots.size(), true);
+  shared_tables_.reset();
+}
+
 void MapSide::Finish() {
   std::vector<std::size_t> unsealed;
   for (std::size_t number = 0; number < slots_.size(); ++number) {
     if (slots_[number] && !slots_[number]->is_sealed) unsealed.push_back(number);
   }
   if (!unsealed.empty()) RunSlots({}, unsealed, unsealed.size(), true);
+  if (shared_tables_) SortSharedTables();
   if (writer_) writer_->ClosePart({.from_map = true}, 0);
 
   std::erase(slots_, nullptr);

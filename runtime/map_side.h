@@ -16,8 +16,11 @@
 #include "memory_budget.h"
 #include "ordered_writer.h"
 #include "split.h"
+#include "task_graph.h"
 
 namespace spillway::detail {
+
+class SharedTables;
 
 struct OpenInput {
   const MapInput* input;
@@ -52,6 +55,9 @@ class MapSide {
   std::uint64_t PlanSplits(std::span<OpenInput> inputs);
   void RunSlots(std::span<OpenInput> inputs, const std::vector<std::size_t>& slots,
                 std::size_t threads, bool seal);
+  void RunStages(TaskGraph::Stages stages, const std::vector<std::size_t>& slots,
+                 std::size_t threads, bool seal);
+  void SortSharedTables();
   std::exception_ptr Attempt(std::size_t slot_number, int attempt);
 
   JobState& job_;
@@ -59,6 +65,7 @@ class MapSide {
   std::optional<OrderedWriter> writer_;
   Lease lease_;
   std::shared_ptr<DecoderMemory> decoders_;
+  std::unique_ptr<SharedTables> shared_tables_;
   std::vector<std::unique_ptr<Slot>> slots_;
 
   std::mutex mutex_;

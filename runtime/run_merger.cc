@@ -11,6 +11,8 @@ constexpr std::uint64_t kProgressBytes = kMiB;
 // There are more runs than the hardware prefetcher can follow, or than the L1 cache can hold this
 // much of.
 constexpr std::size_t kPrefetchBytes = 512;
+// On average. One prefetch for each then reaches nearly every cache line.
+constexpr std::size_t kSmallRecordBytes = 48;
 
 }  // namespace
 
@@ -29,7 +31,9 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
   // Only disk runs need buffers, so they always get the same cursors.
   std::size_t disk_cursors = 0;
   std::size_t memory_cursors = cursors_.size();
+  has_small_records_ = true;
   for (std::size_t number = 0; number < runs.size(); ++number) {
+    has_small_records_ &= runs[number]->raw_bytes <= runs[number]->records * kSmallRecordBytes;
     Source source{nullptr, nullptr, nullptr,
                   &cursors_[runs[number]->on_disk() ? disk_cursors++ : --memory_cursors]};
     source.cursor->Open(scope_, *runs[number], number);
@@ -43,6 +47,7 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
   } else {
     tree_.emplace(scope_.order, heads_, scope_.order_bytes != 0);
   }
+  sources_left_ = sources_.size();
   winner_needs_block_ = false;
   previous_key_.reset();
 }
@@ -65,7 +70,10 @@ void RunMerger::RefillWinner() {
   Record& head = heads_[tree_->winner()];
   const std::string_view previous = kept_key_.Assign(head.key());
   previous_key_ = previous;
-  if (!LoadBlock(sources_[tree_->winner()], head)) return tree_->RemoveWinner();
+  if (!LoadBlock(sources_[tree_->winner()], head)) {
+    --sources_left_;
+    return tree_->RemoveWinner();
+  }
   // A run may be put together from pieces, whose first records know nothing of the piece before.
   head.set_shared(SharedColumns(scope_.order, previous, head.key()));
   tree_->ReplaceWinner();
@@ -75,8 +83,39 @@ std::span<Record> RunMerger::NextBatch() {
   job_.session.cancellation.Check();
   if (!tree_) return {};
   if (std::exchange(winner_needs_block_, false)) RefillWinner();
+  const std::span<Record> batch(batch_.data(), sources_left_ == 1 ? ReadLastSource() : Merge());
+  records_ += batch.size();
+  if (!scope_.order.is_bytewise()) MarkRepeatedKeys(batch);
+  return batch;
+}
 
+// As happens in most slices of an input that was in order.
+std::size_t RunMerger::ReadLastSource() {
+  Source& source = sources_[tree_->winner()];
+  const std::size_t order_bytes = scope_.order_bytes;
+  const char* at = source.head;
+  std::size_t count = 0;
+  for (const char* const end = source.end; count < batch_.size() && at != end; ++count) {
+    PrefetchFar(at + 8 * kPrefetchBytes);
+    at = ReadRunRecord(at, order_bytes, batch_[count]);
+  }
+  batch_[0].set_shared(tree_->winner_shared());
+  tree_->ForgetWinner();
+  Record& head = heads_[tree_->winner()];
+  winner_needs_block_ = at == source.end;
+  if (winner_needs_block_) {
+    head = batch_[count - 1];
+  } else {
+    source.head = at;
+    source.next = ReadRunRecord(at, order_bytes, head);
+    tree_->ReplaceWinner();
+  }
+  return count;
+}
+
+std::size_t RunMerger::Merge() {
   LoserTree& tree = *tree_;
+  const bool has_small_records = has_small_records_;
   const std::size_t order_bytes = scope_.order_bytes;
   const bool is_bytewise = scope_.order.is_bytewise();
   std::size_t count = 0;
@@ -95,12 +134,16 @@ std::span<Record> RunMerger::NextBatch() {
     source.head = source.next;
     source.next = ReadRunRecord(source.head, order_bytes, head);
     Prefetch(source.next);
-    do {
+    if (has_small_records) {
       PrefetchFar(ahead);
-      PrefetchFar(ahead + 64);
-      PrefetchFar(ahead + 128);
-      PrefetchFar(ahead + 192);
-    } while ((ahead += 256) < source.next + kPrefetchBytes);
+    } else {
+      do {
+        PrefetchFar(ahead);
+        PrefetchFar(ahead + 64);
+        PrefetchFar(ahead + 128);
+        PrefetchFar(ahead + 192);
+      } while ((ahead += 256) < source.next + kPrefetchBytes);
+    }
     // One comparison, of both the position and the mark.
     const bool repeats = head.order_and_shared == (merged.order_and_shared | kSameKey);
     if (repeats && is_bytewise) {
@@ -109,10 +152,7 @@ std::span<Record> RunMerger::NextBatch() {
       tree.ReplaceWinner();
     }
   }
-  records_ += count;
-  const std::span<Record> batch(batch_.data(), count);
-  if (!is_bytewise) MarkRepeatedKeys(batch);
-  return batch;
+  return count;
 }
 
 // Under a comparator the tree does not learn this along the way.

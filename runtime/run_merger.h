@@ -46,6 +46,8 @@ class RunMerger final : public RecordStream {
 
   bool LoadBlock(Source& source, Record& head);
   void RefillWinner();
+  std::size_t Merge();
+  std::size_t ReadLastSource();
   void MarkRepeatedKeys(std::span<Record> batch);
 
   JobState& job_;
@@ -55,6 +57,8 @@ class RunMerger final : public RecordStream {
   std::vector<Source> sources_;
   std::vector<Record> heads_;
   std::optional<LoserTree> tree_;
+  std::size_t sources_left_ = 0;
+  bool has_small_records_ = false;
 
   // The winner's block is used up, but the last batch still refers to it.
   bool winner_needs_block_ = false;

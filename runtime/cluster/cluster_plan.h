@@ -36,14 +36,14 @@ struct KeyRange {
 struct ClusterPlan {
   std::string job_shape;
   std::string output_header;
-  std::uint64_t bundle_seed = 0;
+  std::uint64_t dealer_seed = 0;
   std::vector<FilePiece> shares;
   // By input, the share that maps it if it is in memory.
   std::vector<std::uint64_t> home_shares;
   bool has_scans = false;
   std::vector<KeyRange> ranges;  // In output order. A map-only job has none.
   DamagedFiles damaged;
-  SPILLWAY_FIELDS(job_shape, output_header, bundle_seed, shares, home_shares, has_scans, ranges,
+  SPILLWAY_FIELDS(job_shape, output_header, dealer_seed, shares, home_shares, has_scans, ranges,
                   damaged)
 
   // Throws Error(kUsage) unless `job` is the one that was planned.

@@ -102,7 +102,7 @@ void RunMapStep(const StartedJob& job, const StepRequest& request, TaskRecorder&
       OpenShare(ReadShare(plan_file, plan.shares.at(request.task)), plan, job, request);
 
   JobState state(job.ops, job.session, SizeOf(open));
-  state.bundle_seed = plan.bundle_seed;
+  state.dealer_seed = plan.dealer_seed;
   MapSide map_side(state, &recorder.output);
   map_side.NumberAsShare(request.task, plan.shares.size());
   map_side.Map(open, true);

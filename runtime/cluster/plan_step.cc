@@ -48,7 +48,7 @@ class Planner {
     WorkFileWriter file(request_.shared_dir / "plan");
     plan_.job_shape = ShapeOf(job_);
     plan_.output_header = job_.output.header;
-    plan_.bundle_seed = RandomSeed();
+    plan_.dealer_seed = RandomSeed();
     for (const Share& share : CutShares()) plan_.shares.push_back(file.Add(EncodeMessage(share)));
     if (!job_.ops.map_only) CutRanges();
     plan_.damaged = DamagedSoFar(job_);
@@ -116,7 +116,7 @@ class Planner {
 
     const InputSize size = SizeOf(sample);
     JobState state(job_.ops, job_.session, size);
-    state.bundle_seed = plan_.bundle_seed;
+    state.dealer_seed = plan_.dealer_seed;
     const OutputOps ignored{std::make_shared<IgnoringSink>(), job_.output.format};
     MapSide map_side(state, job_.output.sink->KeepsPartsApart() ? &ignored : nullptr);
     map_side.Map(sample, true);
