@@ -88,6 +88,11 @@ Pages::~Pages() {
   }
 }
 
+void Pages::PrepareToFill() const {
+  const std::size_t begin = RoundDown(mapped_bytes_, kHugePageBytes);
+  if (begin != mapped_bytes_) madvise(data_ + begin, mapped_bytes_ - begin, MADV_POPULATE_WRITE);
+}
+
 void Pages::Shrink(std::size_t bytes) {
   if (mapped_bytes_ == 0) return;
   // Part of a huge page cannot be returned promptly.

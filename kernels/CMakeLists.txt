@@ -7,5 +7,9 @@ spillway_add_layer(spillway_kernels
   radix_sort.cc
   scan.cc
 )
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Or g++ builds each vector constant anew in every round of a loop.
+  set_source_files_properties(scan.cc PROPERTIES COMPILE_OPTIONS -mtune-ctrl=^inter_unit_moves_to_vec)
+endif()
 # Highway and xxHash are used as headers only.
 target_include_directories(spillway_kernels SYSTEM PUBLIC ${spillway_headers_INCLUDE_DIRS})

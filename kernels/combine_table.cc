@@ -174,7 +174,9 @@ std::size_t CombineTable::AbsorbShort(std::string_view batch) {
 // end of the rest.
 template <class Key>
 Fold* CombineTable::Find(std::span<Fold> folds, auto key_at) {
+  constexpr std::size_t kMaxPrefetchedBytes = 256;
   const std::size_t count = folds.size();
+  const std::size_t last_in_line = std::min<std::size_t>(slot_bytes_ - 1, 64);
   const Slots table = slots();
   const std::size_t value_bytes = layout_.value_bytes;
   for (std::size_t index = 0; index < count; ++index) {
@@ -182,7 +184,11 @@ Fold* CombineTable::Find(std::span<Fold> folds, auto key_at) {
     folds[index].into = slot + sizeof(Key);
     // A slot may straddle two cache lines.
     Prefetch(slot);
-    Prefetch(slot + sizeof(Key));
+    Prefetch(slot + last_in_line);
+  }
+  for (std::size_t at = 64; at < std::min(table.bytes_each, kMaxPrefetchedBytes); at += 64) {
+    const std::size_t last = std::min(at + 64, table.bytes_each - 1);
+    for (const Fold& fold : folds) Prefetch(fold.into - sizeof(Key) + last);
   }
 
   std::array<std::uint32_t, kBatchRecords> missed;

@@ -42,7 +42,14 @@ DenseTable::DenseTable(const FoldLayout& layout, KeyRange range, char* memory)
     : layout_(layout),
       range_(range),
       present_(reinterpret_cast<std::uint64_t*>(memory)),
-      totals_(memory + PresenceWords(range) * sizeof(std::uint64_t)) {}
+      totals_(memory + PresenceWords(range) * sizeof(std::uint64_t)) {
+  std::fill_n(present_, PresenceWords(range), 0);
+}
+
+std::size_t DenseTable::OffsetOf(std::uint64_t key) const {
+  const std::uint64_t index = std::min(key - std::min(key, range_.first), range_.count);
+  return PresenceWords(range_) * sizeof(std::uint64_t) + index * TotalBytes(layout_.value_bytes);
+}
 
 void DenseTable::Expose(TotalFinder& finder) {
   finder.first_key = range_.first;
@@ -86,10 +93,6 @@ char* DenseTable::AbsorbPart(std::string_view part, char* others) {
   const std::size_t record_bytes = layout.record_bytes();
   const std::size_t total_bytes = TotalBytes(layout.value_bytes);
 
-  struct Place {
-    std::uint64_t index;
-    const char* value;
-  };
   std::array<Place, kBatchRecords> places;
   Place* place = places.data();
   for (const char* at = part.data(); at != part.data() + part.size(); at += record_bytes) {
@@ -102,17 +105,52 @@ char* DenseTable::AbsorbPart(std::string_view part, char* others) {
     PrefetchFar(totals + index * total_bytes);
     *place++ = {index, at + header_bytes + layout.key_bytes};
   }
+  FoldAt({places.data(), place});
+  return others;
+}
+
+void DenseTable::Absorb(const DenseTable& other) {
+  const std::uint64_t first = std::max(range_.first, other.range_.first);
+  const std::uint64_t last = std::min(range_.last(), other.range_.last());
+  if (first > last) return;
+  const std::uint64_t begin = first - other.range_.first;
+  const std::uint64_t end = last - other.range_.first + 1;
+  const std::uint64_t shift = other.range_.first - range_.first;
+  const std::size_t total_bytes = TotalBytes(layout_.value_bytes);
+
+  std::array<Place, kBatchRecords> places;
+  std::size_t count = 0;
+  for (std::uint64_t base = begin / 64 * 64; base < end; base += 64) {
+    std::uint64_t bits = other.present_[base / 64];
+    if (base < begin) bits &= ~std::uint64_t{0} << (begin - base);
+    if (end - base < 64) bits &= ~(~std::uint64_t{0} << (end - base));
+    for (; bits != 0; bits &= bits - 1) {
+      const std::uint64_t index = base + static_cast<std::uint64_t>(std::countr_zero(bits));
+      places[count++] = {index + shift, other.totals_ + index * total_bytes};
+    }
+    if (count > places.size() - 64) FoldAt({places.data(), std::exchange(count, 0)});
+  }
+  FoldAt({places.data(), count});
+}
+
+void DenseTable::FoldAt(std::span<const Place> places) {
+  const FoldLayout layout = layout_;
+  std::uint64_t* const present = present_;
+  char* const totals = totals_;
+  const std::size_t total_bytes = TotalBytes(layout.value_bytes);
 
   // Whether a key is new is a coin toss to the branch predictor.
   std::array<Fold, kBatchRecords> folds;
   std::array<Fold, kBatchRecords> firsts;
   Fold* fold = folds.data();
   Fold* first = firsts.data();
-  for (const auto [index, value] : std::span(places.data(), place)) {
+  for (const auto [index, value] : places) {
     const std::uint64_t word = present[index / 64];
     const std::uint64_t is_known = word >> index % 64 & 1;
     present[index / 64] = word | std::uint64_t{1} << index % 64;
-    *fold = *first = {totals + index * total_bytes, value};
+    // Field by field, or g++ reloads the one as a vector to store the other, and stalls.
+    fold->into = first->into = totals + index * total_bytes;
+    fold->from = first->from = value;
     fold += is_known;
     first += 1 - is_known;
   }
@@ -121,7 +159,6 @@ char* DenseTable::AbsorbPart(std::string_view part, char* others) {
   }
   size_ += static_cast<std::size_t>(first - firsts.data());
   layout.FoldAll({folds.data(), fold});
-  return others;
 }
 
 void DenseTable::Drain(const ConsumePacked& consume) {

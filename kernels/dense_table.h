@@ -17,6 +17,8 @@ namespace spillway::detail {
 struct KeyRange {
   std::uint64_t first = 0;
   std::uint64_t count = 0;
+
+  std::uint64_t last() const { return first + count - 1; }
 };
 
 // A range that covers the keys of which these are a random sample, apart from a few outliers.
@@ -30,23 +32,37 @@ class DenseTable {
  public:
   static std::size_t BytesFor(const FoldLayout& layout, KeyRange range);
 
-  // The caller owns `memory`, which has BytesFor bytes and is zeroed, padded and aligned.
+  // The caller owns `memory`, which has BytesFor bytes and is padded and aligned.
   DenseTable(const FoldLayout& layout, KeyRange range, char* memory);
 
+  const FoldLayout& layout() const { return layout_; }
+  KeyRange range() const { return range_; }
   std::size_t size() const { return size_; }
   std::size_t stored_bytes() const { return size_ * layout_.record_bytes(); }
+  // Where in `memory` the totals from this key on begin.
+  std::size_t OffsetOf(std::uint64_t key) const;
+
   void Expose(TotalFinder& finder);
+  // Completes the folds that a mapper has left waiting.
+  void FoldWaiting();
 
   // Takes in padded, packed records. Those outside the range are packed at `others`, which is
   // padded and has room for the batch, and returned.
   std::string_view Absorb(std::string_view batch, char* others);
+  // Takes in those of its entries that lie in the range. It must have none waiting.
+  void Absorb(const DenseTable& other);
 
   // Passes on all entries, each with its shared columns set. The table must not be used afterwards.
   void Drain(const ConsumePacked& consume);
 
  private:
+  struct Place {
+    std::uint64_t index;
+    const char* value;
+  };
+
   char* AbsorbPart(std::string_view part, char* others);
-  void FoldWaiting();
+  void FoldAt(std::span<const Place> places);
 
   FoldLayout layout_;
   KeyRange range_;

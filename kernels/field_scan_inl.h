@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <cstring>
 
 #include "field_scan.h"
 #include "scan_inl.h"
@@ -52,15 +53,20 @@ HWY_INLINE void ListManyBits(std::uint64_t mask, std::size_t base, std::uint32_t
 #endif
 }
 
-// Copies those of 64 bytes that the mask has, and may write all 64.
-HWY_INLINE char* CopyChosen(const char* from, std::uint64_t mask, char* to) {
+// Copies padded text of under 64 bytes to padded space, without the bytes that the mask has.
+HWY_INLINE char* CopyWithout(std::string_view text, std::uint64_t dropped, char* to) {
+  char* const end = to + text.size() - hwy::PopCount(dropped);
 #if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX3_DL
-  _mm512_storeu_si512(to, _mm512_maskz_compress_epi8(mask, _mm512_loadu_si512(from)));
-  return to + hwy::PopCount(mask);
+  _mm512_storeu_si512(to, _mm512_maskz_compress_epi8(~dropped, _mm512_loadu_si512(text.data())));
 #else
-  for (; mask != 0; mask &= mask - 1) *to++ = from[DistanceIn(mask)];
-  return to;
+  // Each copy overwrites a dropped byte with all that follows it.
+  std::memcpy(to, text.data(), 64);
+  for (std::size_t count = 0; dropped != 0; dropped &= dropped - 1, ++count) {
+    const std::size_t at = DistanceIn(dropped);
+    std::memcpy(to + (at - count), text.data() + at + 1, 64);
+  }
 #endif
+  return end;
 }
 
 inline std::size_t FindInPadded(std::string_view text, char byte) {
@@ -78,7 +84,7 @@ inline char* DropEscapes(std::string_view text, char escape, char* to) {
     escaped |= MatchBlock(text.data(), IsByte{'/'}) & all;
     escapes = MatchBlock(text.data(), IsByte{escape}) & all;
   }
-  return (escapes << 1 & ~escaped) == 0 ? CopyChosen(text.data(), all & ~escapes, to) : nullptr;
+  return (escapes << 1 & ~escaped) == 0 ? CopyWithout(text, escapes, to) : nullptr;
 }
 
 [[gnu::cold]] inline bool FollowsPadding(std::string_view before, Dialect dialect) {

@@ -49,8 +49,8 @@ class LoserTree {
   // win the same matches.
   void RepeatWinner() { winner_shared_ = kSameKey; }
 
-  // The winner's source, the only one left, has moved on without the tree.
-  void ForgetWinner() { last_key_code_ = 0; }
+  // For a new tree that continues a merge.
+  void set_winner_shared(std::uint8_t shared) { winner_shared_ = shared; }
 
   void RemoveWinner() { Replay(kExhausted); }
 

@@ -262,8 +262,14 @@ class KeySorter {
   std::size_t SharedBytes(std::span<const SortEntry> entries, std::size_t known) const {
     for (std::size_t reach = kFirstReachBytes;; known += reach, reach *= 2) {
       std::string_view shared = entries[0].Key(records_).substr(0, known + reach);
-      for (const SortEntry& entry : entries.subspan(1)) {
-        shared = shared.substr(0, CommonPrefix(shared, entry.Key(records_), known));
+      for (std::size_t i = 1; i < entries.size(); ++i) {
+        const SortEntry& later = entries[std::min(i + kPrefetchDistance, entries.size() - 1)];
+        Prefetch(records_ + later.offset);
+        for (std::size_t at = known; at < std::min(shared.size(), known + kFirstReachBytes) + 64;
+             at += 64) {
+          Prefetch(records_ + later.offset + at);
+        }
+        shared = shared.substr(0, CommonPrefix(shared, entries[i].Key(records_), known));
       }
       if (shared.size() < known + reach) return shared.size();
     }

@@ -5,6 +5,7 @@ spillway_add_layer(spillway_runtime
   combined_stream.cc
   counters.cc
   dealer.cc
+  dense_union.cc
   engine.cc
   gatherer.cc
   hadoop/shuffle_model.cc

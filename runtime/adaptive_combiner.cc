@@ -32,6 +32,7 @@ constexpr std::uint64_t kMaxBypassFactor = 64;
 constexpr double kDensePlacesPerKey = 8;
 constexpr double kFreeDensePlaces = 4096;
 constexpr std::size_t kDenseSampleKeys = 512;
+constexpr std::size_t kMinUnitedKeys = 8192;
 // While new keys are commoner than this, batches beat the mapper's branch on whether it knows one.
 constexpr std::size_t kSettledRecordsPerNewKey = 16;
 
@@ -139,9 +140,23 @@ void AdaptiveCombiner::EmptyDense(const ConsumeDense& consume) {
   if (!dense_) return;
   counters_.combine_output_records += dense_->size();
   consume(*dense_);
+  Free(dense_memory_);
+  ForgetDense();
+}
+
+void AdaptiveCombiner::HandOverDense(DenseUnion& to) {
+  if (!dense_ || dense_->size() < kMinUnitedKeys) return;
+  dense_->FoldWaiting();
+  Lease lease = job_.session.budget->Take(dense_memory_.size());
+  table_bytes_ -= lease.bytes();
+  lease_.Resize(BytesToLease(0));
+  to.Add({std::move(lease), std::move(dense_memory_), std::move(*dense_)});
+  ForgetDense();
+}
+
+void AdaptiveCombiner::ForgetDense() {
   dense_.reset();
   dense_has_settled_ = false;
-  Free(dense_memory_);
   UpdateFinder();
 }
 

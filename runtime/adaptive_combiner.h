@@ -12,6 +12,7 @@
 #include "combine_table.h"
 #include "counters.h"
 #include "dense_table.h"
+#include "dense_union.h"
 #include "job_state.h"
 #include "key_trend.h"
 #include "memory_budget.h"
@@ -37,6 +38,8 @@ class AdaptiveCombiner {
   std::optional<std::size_t> Absorb(std::string_view batch);
   std::optional<std::size_t> AbsorbShort(std::string_view batch);
   void CountFolded(std::uint64_t records);
+  // Unless it has too few keys for that to pay.
+  void HandOverDense(DenseUnion& to);
   void Drain();
   void Discard();
 
@@ -74,6 +77,7 @@ class AdaptiveCombiner {
   void Free(Pages& pages);
   void EmptyHashed(const ConsumePacked& consume);
   void EmptyDense(const ConsumeDense& consume);
+  void ForgetDense();
   void UpdateFinder();
 
   JobState& job_;

@@ -141,7 +141,7 @@ void Collector::AddDrained(std::string_view packed) {
 
 void Collector::AddDense(DenseTable& table) {
   if (job_.plan.partitions > 1 || !job_.ops.order.is_bytewise()) {
-    return table.Drain([&](std::string_view packed) { AddDrained(packed); });
+    return table.Drain([&](std::string_view packed) { AppendPacked(packed); });
   }
   FinishPublished();
   Keep(sorter_.StoreDense(table));
@@ -167,6 +167,11 @@ void Collector::Share(std::size_t bucket, std::string_view packed) {
 
 void Collector::AddShared(std::size_t bucket) {
   AppendPacked(shared_->Drain(bucket, sealed_counters_).view());
+}
+
+void Collector::AddUnited(KeyRange stretch) {
+  sealed_counters_.combine_output_records +=
+      job_.dense_tables.Drain(stretch, [this](DenseTable& piece) { AddDense(piece); });
 }
 
 std::size_t Collector::AppendPacked(std::string_view packed) {
@@ -292,6 +297,9 @@ void Collector::Commit(StoredRun run) {
 }
 
 void Collector::Seal() {
+  if (combiner_ && job_.plan.workers > 1 && !job_.plan.seals_splits) {
+    combiner_->HandOverDense(job_.dense_tables);
+  }
   if (combiner_) combiner_->Drain();
   if (bundler_) bundler_->Drain();
   // Workers end together, and would otherwise all want the same bucket.

@@ -49,8 +49,9 @@ class Collector {
   const TotalFinder& total_finder() const { return total_finder_; }
   void CountFolded(std::uint64_t records, Counters& counters);
 
-  // Takes over the records of a shared table.
+  // Both take over some of what all workers have left: a shared table, or a stretch of dense ones.
   void AddShared(std::size_t bucket);
+  void AddUnited(KeyRange stretch);
 
   // Turns all that was added into runs, and hands them to the job.
   void Seal();

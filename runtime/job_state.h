@@ -6,6 +6,7 @@
 
 #include <spillway/detail/engine.h>
 
+#include "dense_union.h"
 #include "map_plan.h"
 #include "random_seed.h"
 #include "range_sampler.h"
@@ -31,6 +32,7 @@ struct JobState {
   Session& session;
   const MapPlan plan;
   RunStore runs;
+  DenseUnion dense_tables;
   std::unique_ptr<RangeSampler> sampler;  // Under the range partitioner.
   Profile::Job profile;
   std::uint64_t dealer_seed = RandomSeed();

@@ -254,30 +254,35 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
   return nullptr;
 }
 
-void MapSide::SortSharedTables() {
+// The workers take on the stretches of the dense tables, and then the shared tables.
+void MapSide::SortWhatIsLeft() {
   // Each worker that takes part adds a run to the merge.
   constexpr std::uint64_t kMinKeysPerWorker = 8192;
-  const std::uint64_t keys = shared_tables_->keys();
+  const std::vector<KeyRange> stretches = job_.dense_tables.Divide(slots_.size());
+  const bool has_shared = shared_tables_ && shared_tables_->was_used();
+  const std::size_t wanted =
+      stretches.size() + (has_shared ? shared_tables_->keys() / kMinKeysPerWorker + 1 : 0);
   std::vector<std::size_t> slots;
-  for (std::size_t number = 0; number < slots_.size(); ++number) {
-    if (slots_[number] && slots_[number]->collector && slots.size() * kMinKeysPerWorker <= keys) {
-      slots.push_back(number);
-    }
+  for (std::size_t number = 0; number < slots_.size() && slots.size() < wanted; ++number) {
+    if (!slots_[number] || !slots_[number]->collector) continue;
+    slots_[number]->is_sealed = false;
+    slots.push_back(number);
   }
   if (slots.empty()) return;
-  std::atomic<std::size_t> next_bucket = 0;
+
+  const std::size_t items = stretches.size() + (has_shared ? Dealer::kBuckets : 0);
+  std::atomic<std::size_t> next = 0;
   std::vector<std::size_t> claimed(slots_.size());
+  const auto claim = [&](std::size_t number) { return (claimed[number] = next++) < items; };
   const auto add = [&](std::size_t number) {
     const Doing mapping(Activity::kMap);
-    slots_[number]->collector->AddShared(claimed[number]);
+    Collector& collector = *slots_[number]->collector;
+    const std::size_t item = claimed[number];
+    item < stretches.size() ? collector.AddUnited(stretches[item])
+                            : collector.AddShared(item - stretches.size());
   };
-  for (const std::size_t number : slots) slots_[number]->is_sealed = false;
-  RunStages(
-      {.claim =
-           [&](std::size_t number) { return (claimed[number] = next_bucket++) < Dealer::kBuckets; },
-       .perform = add},
-      slots, slots.size(), true);
-  shared_tables_.reset();
+  RunStages({.claim = claim, .perform = add}, slots, slots.size(), true);
+  job_.dense_tables.Clear();
 }
 
 void MapSide::Finish() {
@@ -286,7 +291,7 @@ void MapSide::Finish() {
     if (slots_[number] && !slots_[number]->is_sealed) unsealed.push_back(number);
   }
   if (!unsealed.empty()) RunSlots({}, unsealed, unsealed.size(), true);
-  if (shared_tables_) SortSharedTables();
+  SortWhatIsLeft();
   if (writer_) writer_->ClosePart({.from_map = true}, 0);
 
   std::erase(slots_, nullptr);

@@ -57,7 +57,7 @@ class MapSide {
                 std::size_t threads, bool seal);
   void RunStages(TaskGraph::Stages stages, const std::vector<std::size_t>& slots,
                  std::size_t threads, bool seal);
-  void SortSharedTables();
+  void SortWhatIsLeft();
   std::exception_ptr Attempt(std::size_t slot_number, int attempt);
 
   JobState& job_;

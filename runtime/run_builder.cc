@@ -23,7 +23,11 @@ void RunBuilder::Begin(std::size_t stored_bytes, std::size_t records, Combining 
   if (combines_ && job_.ops.combine_groups != nullptr) counters_.combine_input_records += records;
   const std::size_t bytes = writer_.MemoryFor(stored_bytes, records, job_.plan.partitions);
   std::optional<Lease> lease = may_use_memory_ ? job_.runs.TryLeaseMemory(bytes) : std::nullopt;
-  writer_.Begin(lease ? Pages(bytes) : Pages(), job_.runs.index_spacing_bytes());
+  Pages memory = lease ? Pages(bytes) : Pages();
+  // Combining may leave most of it unused.
+  if (!combines_ || (job_.ops.combine == nullptr && job_.ops.combine_groups == nullptr))
+    memory.PrepareToFill();
+  writer_.Begin(std::move(memory), job_.runs.index_spacing_bytes());
   lease_ = lease ? std::move(*lease) : Lease();
 }
 

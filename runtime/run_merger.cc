@@ -13,6 +13,9 @@ constexpr std::uint64_t kProgressBytes = kMiB;
 constexpr std::size_t kPrefetchBytes = 512;
 // On average. One prefetch for each then reaches nearly every cache line.
 constexpr std::size_t kSmallRecordBytes = 48;
+// After one run has won so often, it is likely to go on winning.
+constexpr std::size_t kMinStreak = 16;
+constexpr std::size_t kMaxReplantedSources = 16;
 
 }  // namespace
 
@@ -42,14 +45,31 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
     sources_.push_back(source);
     heads_.push_back(head);
   }
-  if (heads_.empty()) {
-    tree_.reset();
-  } else {
-    tree_.emplace(scope_.order, heads_, scope_.order_bytes != 0);
-  }
-  sources_left_ = sources_.size();
-  winner_needs_block_ = false;
+  PlantTree();
+  had_one_winner_ = true;
+  winner_needs_block_ = is_tree_behind_ = false;
   previous_key_.reset();
+}
+
+void RunMerger::PlantTree() {
+  tree_.reset();
+  if (!heads_.empty()) tree_.emplace(scope_.order, heads_, scope_.order_bytes != 0);
+}
+
+void RunMerger::ReplantTree() {
+  Source& last = sources_[tree_->winner()];
+  if (std::exchange(winner_needs_block_, false) && !LoadBlock(last, heads_[tree_->winner()])) {
+    last.cursor = nullptr;
+  }
+  for (auto number = std::ssize(sources_); number-- > 0;) {
+    if (sources_.begin()[number].cursor != nullptr) continue;
+    sources_.erase(sources_.begin() + number);
+    heads_.erase(heads_.begin() + number);
+  }
+  PlantTree();
+  if (!tree_) return;
+  tree_->set_winner_shared(
+      SharedColumns(scope_.order, *previous_key_, heads_[tree_->winner()].key()));
 }
 
 bool RunMerger::LoadBlock(Source& source, Record& head) {
@@ -71,7 +91,7 @@ void RunMerger::RefillWinner() {
   const std::string_view previous = kept_key_.Assign(head.key());
   previous_key_ = previous;
   if (!LoadBlock(sources_[tree_->winner()], head)) {
-    --sources_left_;
+    sources_[tree_->winner()].cursor = nullptr;
     return tree_->RemoveWinner();
   }
   // A run may be put together from pieces, whose first records know nothing of the piece before.
@@ -81,16 +101,31 @@ void RunMerger::RefillWinner() {
 
 std::span<Record> RunMerger::NextBatch() {
   job_.session.cancellation.Check();
-  if (!tree_) return {};
+  if (std::exchange(is_tree_behind_, false)) ReplantTree();
   if (std::exchange(winner_needs_block_, false)) RefillWinner();
-  const std::span<Record> batch(batch_.data(), sources_left_ == 1 ? ReadLastSource() : Merge());
+  if (!tree_ || tree_->empty()) return {};
+
+  const bool may_not_overlap = had_one_winner_ && sources_.size() <= kMaxReplantedSources;
+  const std::size_t unmerged = may_not_overlap ? ReadWinner() : 0;
+  is_tree_behind_ = unmerged != 0;
+  const std::span<Record> batch(batch_.data(), is_tree_behind_ ? unmerged : Merge());
   records_ += batch.size();
-  if (!scope_.order.is_bytewise()) MarkRepeatedKeys(batch);
+  if (!scope_.order.is_bytewise()) MarkRepeatedKeys(is_tree_behind_ ? batch.first(1) : batch);
+  if (is_tree_behind_) previous_key_ = kept_key_.Assign(batch.back().key());
   return batch;
 }
 
-// As happens in most slices of an input that was in order.
-std::size_t RunMerger::ReadLastSource() {
+bool RunMerger::PrecedesOtherHeads(const Record& record) const {
+  for (std::size_t other = 0; other < sources_.size(); ++other) {
+    if (other == tree_->winner() || sources_[other].cursor == nullptr) continue;
+    if (scope_.order.Compare(record.key(), heads_[other].key()) >= 0) return false;
+  }
+  return true;
+}
+
+// Where runs hardly overlap, as those of sorted input do, whole batches need no merging. Returns
+// zero if this one does.
+std::size_t RunMerger::ReadWinner() {
   Source& source = sources_[tree_->winner()];
   const std::size_t order_bytes = scope_.order_bytes;
   const char* at = source.head;
@@ -99,17 +134,11 @@ std::size_t RunMerger::ReadLastSource() {
     PrefetchFar(at + 8 * kPrefetchBytes);
     at = ReadRunRecord(at, order_bytes, batch_[count]);
   }
+  if (!PrecedesOtherHeads(batch_[count - 1])) return 0;
   batch_[0].set_shared(tree_->winner_shared());
-  tree_->ForgetWinner();
-  Record& head = heads_[tree_->winner()];
   winner_needs_block_ = at == source.end;
-  if (winner_needs_block_) {
-    head = batch_[count - 1];
-  } else {
-    source.head = at;
-    source.next = ReadRunRecord(at, order_bytes, head);
-    tree_->ReplaceWinner();
-  }
+  source.head = at;
+  if (!winner_needs_block_) source.next = ReadRunRecord(at, order_bytes, heads_[tree_->winner()]);
   return count;
 }
 
@@ -118,8 +147,11 @@ std::size_t RunMerger::Merge() {
   const bool has_small_records = has_small_records_;
   const std::size_t order_bytes = scope_.order_bytes;
   const bool is_bytewise = scope_.order.is_bytewise();
+  const std::size_t first_winner = tree.winner();
+  std::size_t other_winners = 0;
   std::size_t count = 0;
   while (count < batch_.size() && !tree.empty()) {
+    other_winners |= tree.winner() ^ first_winner;
     Source& source = sources_[tree.winner()];
     Record& head = heads_[tree.winner()];
     // Copying `head` would be slower: wide loads have to wait for its recent, narrow stores.
@@ -152,6 +184,7 @@ std::size_t RunMerger::Merge() {
       tree.ReplaceWinner();
     }
   }
+  had_one_winner_ = other_winners == 0 && count >= kMinStreak;
   return count;
 }
 

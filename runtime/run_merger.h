@@ -41,13 +41,16 @@ class RunMerger final : public RecordStream {
     const char* head;
     const char* next;
     const char* end;
-    RunCursor* cursor;
+    RunCursor* cursor;  // Null once the run has ended.
   };
 
   bool LoadBlock(Source& source, Record& head);
+  void PlantTree();
+  void ReplantTree();
   void RefillWinner();
   std::size_t Merge();
-  std::size_t ReadLastSource();
+  std::size_t ReadWinner();
+  bool PrecedesOtherHeads(const Record& record) const;
   void MarkRepeatedKeys(std::span<Record> batch);
 
   JobState& job_;
@@ -57,7 +60,8 @@ class RunMerger final : public RecordStream {
   std::vector<Source> sources_;
   std::vector<Record> heads_;
   std::optional<LoserTree> tree_;
-  std::size_t sources_left_ = 0;
+  bool is_tree_behind_ = false;  // Its winner has moved on without it.
+  bool had_one_winner_ = false;  // In the last batch.
   bool has_small_records_ = false;
 
   // The winner's block is used up, but the last batch still refers to it.

@@ -1,5 +1,6 @@
 #include "shared_tables.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "adaptive_combiner.h"
@@ -29,6 +30,11 @@ bool SharedTables::Absorb(std::size_t bucket, std::string_view packed, ByteBuffe
   job_.session.Guard([&] { is_kept = table->combiner.Absorb(packed).has_value(); });
   drained = std::move(table->drained);
   return is_kept;
+}
+
+bool SharedTables::was_used() const {
+  return std::ranges::any_of(buckets_,
+                             [](const Bucket& bucket) { return bucket.table != nullptr; });
 }
 
 std::uint64_t SharedTables::keys() const {

@@ -28,6 +28,7 @@ class SharedTables {
   bool Absorb(std::size_t bucket, std::string_view packed, ByteBuffer& drained);
 
   // The rest need all calls of Absorb to have ended.
+  bool was_used() const;
   std::uint64_t keys() const;
   // Frees a bucket's table, and returns its packed records.
   ByteBuffer Drain(std::size_t bucket, Counters& counters);

@@ -94,7 +94,9 @@ void OrderedNumber::AppendInteger(std::string_view bytes, bool reverse, ByteBuff
   std::uint64_t word = 0;
   std::memcpy(&word, bytes.data() + 1, sizeof word);
   const std::uint64_t value = (be64toh(word) ^ flip) >> (64 - 8 * whole_bytes);
-  if (is_flipped != reverse) out.Append('-');
+  char* const sign = out.Reserve(1);
+  *sign = '-';
+  out.SetEnd(sign + std::size_t{is_flipped != reverse});
   AppendText(out, value);
 }
 
