@@ -81,7 +81,6 @@ void LookAt(const fs::path& path, int threads) {
     ForEach(files.size(), threads, [&](std::size_t file) { ReadThrough(files[file]); });
   } else if (fs::is_regular_file(path)) {
     ForEachPiece(Map(path), threads, [](std::span<char> piece) {
-      madvise(piece.data(), piece.size(), MADV_POPULATE_READ);
       Touch(piece);
       madvise(piece.data(), piece.size(), MADV_DONTNEED);
     });

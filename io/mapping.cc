@@ -97,12 +97,6 @@ Mapping::~Mapping() {
 
 bool Mapping::faulted() const { return guard_->faulted; }
 
-void Mapping::Populate(std::size_t begin, std::size_t end) const {
-  begin = RoundDown(begin, PageBytes());
-  // If this fails, the pages fault in when touched, and the handler reports what is wrong.
-  madvise(data_ + begin, end - begin, MADV_POPULATE_READ);
-}
-
 void Mapping::Release(std::size_t begin, std::size_t end) const {
   begin = RoundDown(begin, kHugePageBytes);
   end = std::min(RoundUp(end, kHugePageBytes), bytes_);

@@ -24,8 +24,6 @@ class Mapping {
   const char* data() const { return data_; }
   bool faulted() const;
 
-  // Faults in [begin, end) with one call.
-  void Populate(std::size_t begin, std::size_t end) const;
   // Takes the huge pages that overlap [begin, end) out of resident memory. The kernel maps more
   // than is touched, so a tighter range would leave pages behind.
   void Release(std::size_t begin, std::size_t end) const;
