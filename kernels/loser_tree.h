@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -30,7 +31,8 @@ class LoserTree {
       : order_(order),
         salt_mask_(orders_ties ? 0 : kSaltMask),
         heads_(heads.data()),
-        losers_(std::bit_ceil(heads.size())) {
+        loser_codes_(std::bit_ceil(heads.size())),
+        loser_sources_(loser_codes_.size()) {
     Crown(PlayFirstRound(1, heads.size()));
   }
 
@@ -129,40 +131,60 @@ class LoserTree {
     return at < record.key_bytes ? static_cast<std::uint8_t>(record.key_data[at]) : -1;
   }
 
-  // Leaves the loser in `holder` and returns the winner. The outcome is a coin toss to the branch
-  // predictor, so the exchange takes no branch.
-  [[gnu::always_inline]] Player Play(Player challenger, Player& holder) const {
-    const Player held = holder;
-    if (held.code == challenger.code) [[unlikely]] {
-      return BreakTie(challenger, holder);
+  // Leaves the loser at the node and returns the winner.
+  [[gnu::always_inline]] Player Play(Player challenger, std::uint64_t& held_code,
+                                     std::uint64_t& held_source) const {
+    Player holder{held_code, held_source};
+    if (holder.code == challenger.code) [[unlikely]] {
+      Player loser = holder;
+      challenger = BreakTie(challenger, loser);
+      holder = loser;
+    } else {
+      PutInOrder(challenger, holder);
     }
-    std::uint64_t smaller = std::min(held.code, challenger.code);
-    asm("" : "+r"(smaller));  // Or g++ makes one branch of the minimum and the maximum.
-    std::uint64_t larger = held.code ^ challenger.code ^ smaller;
-    asm("" : "+r"(larger));  // Or it gathers the holder into a vector.
-    const std::uint64_t change =
-        (challenger.source ^ held.source) & -std::uint64_t{held.code < challenger.code};
-    holder.code = larger;
-    holder.source = held.source ^ change;
-    return {smaller, challenger.source ^ change};
+    held_code = holder.code;
+    held_source = holder.source;
+    return challenger;
+  }
+
+  // The outcome is a coin toss to the branch predictor, so the exchange takes no branch.
+  [[gnu::always_inline]] static void PutInOrder(Player& first, Player& second) {
+#if defined(__x86_64__)
+    // g++ takes a branch for this, or else half as many instructions again.
+    const Player old_first = first;
+    asm("cmp %[code], %[other_code]\n"
+        "cmovb %[other_code], %[code]\n"
+        "cmovb %[other_source], %[source]\n"
+        "cmovb %[old_code], %[other_code]\n"
+        "cmovb %[old_source], %[other_source]"
+        : [code] "+&r"(first.code), [source] "+&r"(first.source), [other_code] "+&r"(second.code),
+          [other_source] "+&r"(second.source)
+        : [old_code] "r"(old_first.code), [old_source] "r"(old_first.source)
+        : "cc");
+#else
+    const bool swaps = second.code < first.code;
+    std::tie(first, second) = std::pair(swaps ? second : first, swaps ? first : second);
+#endif
   }
 
   // Node n has children 2n and 2n + 1, and the leaves follow the last node. Idle leaves make all
   // paths equally long, so that the end of Replay's loop is predictable.
   Player PlayFirstRound(std::size_t node, std::size_t sources) {
-    if (node >= losers_.size()) {
-      const std::size_t source = node - losers_.size();
+    if (node >= loser_codes_.size()) {
+      const std::size_t source = node - loser_codes_.size();
       return {source < sources ? CodeOf(source, 0) : kExhausted, source};
     }
-    losers_[node] = PlayFirstRound(2 * node, sources);
-    return Play(PlayFirstRound(2 * node + 1, sources), losers_[node]);
+    const Player left = PlayFirstRound(2 * node, sources);
+    return Play(PlayFirstRound(2 * node + 1, sources), loser_codes_[node] = left.code,
+                loser_sources_[node] = left.source);
   }
 
   [[gnu::always_inline]] void Replay(std::uint64_t code) {
-    Player* const losers = losers_.data();
+    std::uint64_t* const codes = loser_codes_.data();
+    std::uint64_t* const sources = loser_sources_.data();
     Player player{code, winner_.source};
-    for (std::size_t node = (player.source + losers_.size()) / 2; node > 0; node /= 2) {
-      player = Play(player, losers[node]);
+    for (std::size_t node = (player.source + loser_codes_.size()) / 2; node > 0; node /= 2) {
+      player = Play(player, codes[node], sources[node]);
     }
     Crown(player);
   }
@@ -180,7 +202,8 @@ class LoserTree {
   KeyOrder order_;
   std::uint64_t salt_mask_;
   const Record* heads_;
-  std::vector<Player> losers_;
+  std::vector<std::uint64_t> loser_codes_;
+  std::vector<std::uint64_t> loser_sources_;
   Player winner_;
   std::uint64_t last_key_code_ = 0;  // Without salt, of the last winner that had a column.
   std::uint8_t winner_shared_ = 0;

@@ -18,6 +18,7 @@ namespace {
 // Chosen with the RadixSort benchmarks.
 constexpr std::size_t kSmallBucket = 24;
 constexpr std::size_t kSmallTie = 12;
+constexpr std::size_t kCachedEntries = 16 << 10;
 constexpr int kMaxDigitBits = 11;
 constexpr std::size_t kPrefetchDistance = 16;
 constexpr std::size_t kPrefetchedTies = 8;
@@ -97,7 +98,16 @@ std::size_t Scatter(const SortEntry* entries, SortEntry* to, std::size_t count, 
     largest = std::max(largest, ends[bucket]);
     total += std::exchange(ends[bucket], total);
   }
-  for (std::size_t i = 0; i < count; ++i) to[ends[bucket_of(entries[i])]++] = entries[i];
+  if (count <= kCachedEntries) {
+    for (std::size_t i = 0; i < count; ++i) to[ends[bucket_of(entries[i])]++] = entries[i];
+    return largest;
+  }
+  // Stores wait for their cache lines one after the other, and prefetches do not.
+  for (std::size_t i = 0; i < count; ++i) {
+    SortEntry* const place = to + ends[bucket_of(entries[i])]++;
+    *place = entries[i];
+    Prefetch(reinterpret_cast<const char*>(place) + 64);
+  }
   return largest;
 }
 

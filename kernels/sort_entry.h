@@ -11,6 +11,12 @@ namespace spillway::detail {
 
 inline constexpr std::uint32_t kMaxPartitions = 1U << 20;
 
+// Records of up to this size on average need few prefetches.
+inline constexpr std::size_t kSmallRecordBytes = 48;
+inline bool AreSmall(std::uint64_t bytes, std::uint64_t records) {
+  return bytes <= records * kSmallRecordBytes;
+}
+
 // What the sorts move in place of a record, which lies at `offset` in a padded buffer.
 struct SortEntry {
   static constexpr std::uint32_t kLongKey = 0xFFF;

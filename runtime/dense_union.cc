@@ -9,7 +9,7 @@ namespace {
 constexpr std::uint64_t kStretchesPerWorker = 4;
 constexpr std::uint64_t kMinStretchKeys = 8192;
 // Every worker's fixed share covers this much. Each piece may become a run.
-constexpr std::uint64_t kPieceBytes = 2 * kMiB;
+constexpr std::uint64_t kUnitedPieceBytes = 2 * kMiB;
 
 }  // namespace
 
@@ -50,7 +50,7 @@ std::uint64_t DenseUnion::Drain(KeyRange stretch,
                                 const std::function<void(DenseTable&)>& consume) const {
   const FoldLayout& layout = tables_.front().entries.layout();
   const std::uint64_t piece_keys =
-      std::min(kPieceBytes / (TotalBytes(layout.value_bytes) + 1), stretch.count);
+      std::min(kUnitedPieceBytes / (TotalBytes(layout.value_bytes) + 1), stretch.count);
   const Pages memory(DenseTable::BytesFor(layout, {0, piece_keys}));
   std::uint64_t keys = 0;
   for (std::uint64_t done = 0; done < stretch.count; done += piece_keys) {

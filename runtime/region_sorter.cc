@@ -21,7 +21,7 @@ StoredRun RegionSorter::Sort(const Region& region) {
         entries.begin(), std::ranges::upper_bound(entries, partition, {}, &SortEntry::partition));
     entries = entries.subspan(part.size());
     SortKeys(part, scratch, region.base);
-    SortedRegionStream sorted(job_, region.base, part, frames_);
+    SortedRegionStream sorted(job_, region, part, frames_);
     const Doing storing(builder_.writes_to_disk() ? Activity::kSpill : Activity::kSort);
     builder_.Add(partition, sorted, CombinedStream::From::kRing);
   }

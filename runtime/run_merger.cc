@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "record_order.h"
+#include "sort_entry.h"
 
 namespace spillway::detail {
 namespace {
@@ -11,8 +12,6 @@ constexpr std::uint64_t kProgressBytes = kMiB;
 // There are more runs than the hardware prefetcher can follow, or than the L1 cache can hold this
 // much of.
 constexpr std::size_t kPrefetchBytes = 512;
-// On average. One prefetch for each then reaches nearly every cache line.
-constexpr std::size_t kSmallRecordBytes = 48;
 // After one run has won so often, it is likely to go on winning.
 constexpr std::size_t kMinStreak = 16;
 constexpr std::size_t kMaxReplantedSources = 16;
@@ -36,7 +35,7 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
   std::size_t memory_cursors = cursors_.size();
   has_small_records_ = true;
   for (std::size_t number = 0; number < runs.size(); ++number) {
-    has_small_records_ &= runs[number]->raw_bytes <= runs[number]->records * kSmallRecordBytes;
+    has_small_records_ &= AreSmall(runs[number]->raw_bytes, runs[number]->records);
     Source source{nullptr, nullptr, nullptr,
                   &cursors_[runs[number]->on_disk() ? disk_cursors++ : --memory_cursors]};
     source.cursor->Open(scope_, *runs[number], number);

@@ -20,30 +20,23 @@ namespace spillway::detail {
 class SortedRegionStream final : public RecordStream {
  public:
   // `frames` are in address order, and empty if the job's records carry no order.
-  SortedRegionStream(JobState& job, const char* records, std::span<const SortEntry> entries,
+  SortedRegionStream(JobState& job, const Region& region, std::span<const SortEntry> entries,
                      std::span<const Region::Frame> frames)
-      : job_(job), records_(records), entries_(entries), frames_(frames) {}
+      : job_(job),
+        records_(region.base),
+        has_small_records_(AreSmall(region.stored_bytes, region.records)),
+        entries_(entries),
+        frames_(frames) {}
 
   std::span<Record> NextBatch() override {
     job_.session.cancellation.Check();
     const std::span<Record> batch =
         std::span(batch_).first(std::min(entries_.size(), batch_.size()));
     if (batch.empty()) return batch;
-    const KeyOrder order = job_.ops.order;
     const bool is_first = previous_.data() == nullptr;
-    std::string_view previous = is_first ? entries_[0].Key(records_) : previous_;
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      PrefetchRecord(entries_[std::min(i + kPrefetchDistance, entries_.size() - 1)]);
-      Record record;
-      ReadRecord(records_ + entries_[i].offset, record);
-      record.order_and_shared =
-          OrderAt(entries_[i].offset) << 8 | SharedColumns(order, previous, record.key());
-      PrefetchValue(record);
-      previous = record.key();
-      batch[i] = record;
-    }
+    if (is_first) previous_ = entries_[0].Key(records_);
+    has_small_records_ ? Read<true>(batch) : Read<false>(batch);
     if (is_first) batch[0].set_shared(0);
-    previous_ = previous;
     entries_ = entries_.subspan(batch.size());
     if (job_.sampler) job_.sampler->Observe(batch);
     return batch;
@@ -51,6 +44,32 @@ class SortedRegionStream final : public RecordStream {
 
  private:
   static constexpr std::size_t kPrefetchDistance = 64;
+
+  template <bool kAreSmall>
+  void Read(std::span<Record> batch) {
+    const KeyOrder order = job_.ops.order;
+    const char* const records = records_;
+    const std::span<const SortEntry> entries = entries_;
+    const bool has_orders = !frames_.empty();
+    std::string_view previous = previous_;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const SortEntry& later = entries[std::min(i + kPrefetchDistance, entries.size() - 1)];
+      if constexpr (kAreSmall) {
+        Prefetch(records + later.offset);
+        Prefetch(records + later.offset + kSmallRecordBytes - 1);
+      } else {
+        PrefetchRecord(later);
+      }
+      Record record;
+      ReadRecord(records + entries[i].offset, record);
+      record.order_and_shared = (has_orders ? OrderAt(entries[i].offset) << 8 : 0) |
+                                SharedColumns(order, previous, record.key());
+      if constexpr (!kAreSmall) PrefetchValue(record);
+      previous = record.key();
+      batch[i] = record;
+    }
+    previous_ = previous;
+  }
 
   // The start and the end of the key, and two lines between; the hardware follows longer ones.
   void PrefetchRecord(const SortEntry& entry) const {
@@ -73,7 +92,6 @@ class SortedRegionStream final : public RecordStream {
   }
 
   std::uint64_t OrderAt(std::uint32_t offset) const {
-    if (frames_.empty()) return 0;
     const Region::Frame* frame = frames_.data();
     for (std::size_t count = frames_.size(); count > 1; count -= count / 2) {
       frame += count / 2 * std::size_t{frame[count / 2 - 1].entries_offset <= offset};
@@ -83,6 +101,7 @@ class SortedRegionStream final : public RecordStream {
 
   JobState& job_;
   const char* records_;
+  bool has_small_records_;
   std::span<const SortEntry> entries_;
   std::span<const Region::Frame> frames_;
   std::string_view previous_;

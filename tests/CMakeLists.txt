@@ -96,9 +96,11 @@ foreach(suite IN LISTS suites)
                        DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES TEST_FILTER ${filter})
 endforeach()
 
-# The random jobs once more, with nothing but the engine, which is quick to instrument.
-add_executable(spillway_engine_test EXCLUDE_FROM_ALL differential/cases.cc differential/jobs_test.cc
-               differential/naive_job.cc differential/random_jobs.cc)
+# Some tests once more, with nothing but the engine, which is quick to instrument.
+set(engine_sources differential/cases.cc differential/naive_job.cc differential/random_jobs.cc
+                   runtime/many_workers_test.cc)
+list(TRANSFORM engine_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+add_executable(spillway_engine_test EXCLUDE_FROM_ALL ${engine_sources} differential/jobs_test.cc)
 spillway_configure(spillway_engine_test)
 set_target_properties(spillway_engine_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(spillway_engine_test PRIVATE -O0)

@@ -77,7 +77,8 @@ char* OrderedNumber::Write(char* to, bool reverse) const {
   }
   const std::size_t bytes = (std::bit_width(whole_value_) + 7) / 8;
   *to = static_cast<char>((kNoWholeBytes + bytes) ^ flip);
-  return WriteHalfBytes(WriteLowBytes(to + 1, whole_value_ ^ flip, bytes), {}, fraction_, flip);
+  to = WriteLowBytes(to + 1, whole_value_ ^ flip, bytes);
+  return fraction_.empty() ? WriteLowBytes(to, flip, 1) : WriteHalfBytes(to, {}, fraction_, flip);
 }
 
 // Blanks and leading zeros sort before any other start that the number can have. Without a whole

@@ -10,7 +10,7 @@
 
 namespace spillway::detail {
 
-Slice KeyRange::slice() const {
+Slice ReducedRange::slice() const {
   const auto cut_at = [](const std::optional<std::string>& key) {
     return key ? std::optional(Cut::BeforeGroupOf(*key)) : std::nullopt;
   };

@@ -23,7 +23,7 @@ namespace spillway::detail {
 using DamagedFiles = std::vector<std::map<std::string, std::string>>;
 
 // What one reduce task merges. Its ends fall between groups.
-struct KeyRange {
+struct ReducedRange {
   std::uint32_t partition = 0;
   std::optional<std::string> begin;
   std::optional<std::string> end;
@@ -41,7 +41,7 @@ struct ClusterPlan {
   // By input, the share that maps it if it is in memory.
   std::vector<std::uint64_t> home_shares;
   bool has_scans = false;
-  std::vector<KeyRange> ranges;  // In output order. A map-only job has none.
+  std::vector<ReducedRange> ranges;  // In output order. A map-only job has none.
   DamagedFiles damaged;
   SPILLWAY_FIELDS(job_shape, output_header, dealer_seed, shares, home_shares, has_scans, ranges,
                   damaged)

@@ -54,7 +54,7 @@ SortedRun RestoreRun(const ExportedRun& exported, const WorkFileReader& file) {
 
 }  // namespace
 
-void ExportRuns(JobState& job, std::span<const KeyRange> ranges, std::uint64_t share,
+void ExportRuns(JobState& job, std::span<const ReducedRange> ranges, std::uint64_t share,
                 std::uint64_t attempt, const std::filesystem::path& directory) {
   Session& session = job.session;
   std::vector<StoredRun> stored = job.runs.TakeAll();

@@ -22,7 +22,7 @@ struct RunOrigin {
 
 // Merges and combines the job's runs into one for each range, even an empty one. The files in
 // `directory` have the ranges' numbers as their names.
-void ExportRuns(JobState& job, std::span<const KeyRange> ranges, std::uint64_t share,
+void ExportRuns(JobState& job, std::span<const ReducedRange> ranges, std::uint64_t share,
                 std::uint64_t attempt, const std::filesystem::path& directory);
 
 // Gives the job the runs of some concatenated files. They stay there, so `file` must outlive them.

@@ -57,6 +57,22 @@ class CheckedTable {
     }
   }
 
+  // The keys have up to 15 bytes.
+  void AbsorbShort(const std::vector<std::string>& vocabulary, std::size_t records) {
+    std::string batch;
+    for (std::size_t count = 0; count < records; ++count) {
+      const std::string& key = vocabulary[random_.Below(vocabulary.size())];
+      const std::string value = random_.Bytes(value_bytes_);
+      const ShortKey short_key = ShortKey::Of((key + random_.Bytes(16)).data(), key.size());
+      batch.append(reinterpret_cast<const char*>(&short_key), sizeof short_key).append(value);
+      AddBytes(expected_.try_emplace(key, value_bytes_, '\0').first->second.data(), value);
+    }
+    const std::size_t bytes = batch.size();
+    MakeRoom(bytes);
+    ASSERT_EQ(table_.AbsorbShort({batch.append(kPaddingBytes, '\0').data(), bytes}), records);
+    ASSERT_EQ(table_.total_size(), expected_.size());
+  }
+
   void ExpectDrainMatchesMap() {
     Totals drained;
     table_.Drain([&](std::string_view packed) {
@@ -155,6 +171,19 @@ TEST_F(CombineTableTest, FoldsKeysOfAFixedSize) {
   for (const std::size_t bytes : {0, 1, 4, 8, 15, 16, 24}) {
     SCOPED_TRACE(bytes);
     ExpectMatchesMap(Vocabulary(2000, bytes, bytes), 6000, 8, bytes);
+  }
+}
+
+TEST_F(CombineTableTest, FindsTheSameKeysInShortRecordsAsInPackedOnes) {
+  const std::vector<std::string> keys = Vocabulary(1000, 0, ShortKey::kMaxBytes);
+  for (const std::size_t value_bytes : {0, 3, 8, 300}) {
+    SCOPED_TRACE(value_bytes);
+    CheckedTable table(random_, kVariableBytes, value_bytes);
+    for (const std::size_t records : {std::size_t{1}, std::size_t{50}, kBatchRecords}) {
+      table.AbsorbShort(keys, records);
+      table.Absorb(keys, records);
+    }
+    table.ExpectDrainMatchesMap();
   }
 }
 

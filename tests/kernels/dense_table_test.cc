@@ -86,6 +86,14 @@ class CheckedDenseTable {
     EXPECT_EQ(table_.size(), expected_.size());
   }
 
+  void Absorb(const CheckedDenseTable& other) {
+    for (const auto& [key, total] : other.expected_) {
+      if (Covers(range_, key)) expected_[key] += total;
+    }
+    table_.Absorb(other.table_);
+    EXPECT_EQ(table_.size(), expected_.size());
+  }
+
   void ExpectDrainMatchesMap() {
     NumberTotals drained;
     std::size_t bytes = 0;
@@ -114,6 +122,27 @@ class CheckedDenseTable {
 
 TEST(DenseTable, DrainsNothingWhenEmpty) {
   CheckedDenseTable(SumLayout(8), {0, 100}).ExpectDrainMatchesMap();
+}
+
+TEST(DenseTable, FoldsInWhatOthersHaveOfItsRange) {
+  test::Random random;
+  for (const std::uint64_t base : {std::uint64_t{0}, kLastKey - 1999}) {
+    const auto some_range = [&] {
+      return KeyRange{base + random.Below(1001), random.Size(1, 1000)};
+    };
+    for (int round = 0; round < 50; ++round) {
+      CheckedDenseTable table(SumLayout(8), some_range());
+      for (int others = 0; others < 3; ++others) {
+        const KeyRange range = some_range();
+        std::vector<std::uint64_t> keys(random.Below(3 * range.count));
+        for (auto& key : keys) key = range.first + random.Below(range.count);
+        CheckedDenseTable other(SumLayout(8), range);
+        other.Absorb(keys);
+        table.Absorb(other);
+      }
+      table.ExpectDrainMatchesMap();
+    }
+  }
 }
 
 TEST(DenseTable, FoldsKeysInItsRangeAndHandsBackTheRest) {

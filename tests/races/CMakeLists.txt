@@ -18,7 +18,6 @@ target_link_libraries(spillway_races_test PRIVATE spillway_delays spillway::engi
                       TBB::tbb fmt::fmt)
 
 if(SPILLWAY_SANITIZE STREQUAL "thread")
-  target_sources(spillway_races_test PRIVATE ../differential/cases.cc ../differential/naive_job.cc
-                 ../differential/random_jobs.cc ../runtime/scheduling_test.cc)
+  target_sources(spillway_races_test PRIVATE ${engine_sources} ../runtime/scheduling_test.cc)
   target_link_libraries(spillway_differential_test PRIVATE spillway_delays)
 endif()

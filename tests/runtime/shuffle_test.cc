@@ -119,6 +119,18 @@ TEST_F(Shuffle, TellsKeysApartAfterLongSharedPrefixes) {
   ExpectAlwaysShuffles(input);
 }
 
+// Runs then overlap little, and most batches pass through the merge as they are.
+TEST_F(Shuffle, TakesInputThatIsInOrderOrNearly) {
+  Pairs input = RandomPairs(random_, 6000, 9);
+  for (auto& [key, value] : input) key.insert(0, random_.Pick({"shared", "shared prefix"}));
+  input = StablySorted(input);
+  ExpectAlwaysShuffles(input);
+  for (int moved = 0; moved < 20; ++moved) {
+    std::swap(input[random_.Below(input.size())], input[random_.Below(input.size())]);
+  }
+  ExpectAlwaysShuffles(input);
+}
+
 TEST_F(Shuffle, TakesRecordsLargerThanARingOrABlock) {
   Pairs input = RandomPairs(random_, 1500, 2);
   for (int large = 0; large < 40; ++large) {

@@ -167,10 +167,14 @@ class JobAdapter {
   using Total = DecodedValue<Owned<V>>;
 
   static void FoldAll(const void* job, std::span<const Fold> folds) {
-    for (const Fold fold : folds) {
-      if constexpr (kCombinesBytes) {
-        Get<kCombiner>(job).fold(fold.into, fold.from);
-      } else {
+    if constexpr (kCombinesBytes) {
+      // No store through a char* can alter a copy, so that stays in registers.
+      using F = decltype(StepType<kCombiner>::fold);
+      constexpr bool kCopies = std::is_trivially_copyable_v<F> && sizeof(F) <= 64;
+      const std::conditional_t<kCopies, F, const F&> add = Get<kCombiner>(job).fold;
+      for (const Fold fold : folds) add(fold.into, fold.from);
+    } else {
+      for (const Fold fold : folds) {
         AddToEncoded(fold.into, *Total({fold.from, FixedBytes<V>()}), Get<kCombiner>(job));
       }
     }
