@@ -9,9 +9,10 @@ namespace spillway::detail {
 namespace {
 
 constexpr std::uint64_t kProgressBytes = kMiB;
-// There are more runs than the hardware prefetcher can follow, or than the L1 cache can hold this
-// much of.
-constexpr std::size_t kPrefetchBytes = 512;
+// There are more runs than the hardware prefetcher can follow. Each is read so seldom that this is
+// far enough ahead, and more would crowd the L1 cache (chosen with the race's sorts).
+constexpr std::size_t kPrefetchBytes = 192;
+constexpr std::size_t kLonePrefetchBytes = 4 * kKiB;
 // After one run has won so often, it is likely to go on winning.
 constexpr std::size_t kMinStreak = 16;
 constexpr std::size_t kMaxReplantedSources = 16;
@@ -130,7 +131,7 @@ std::size_t RunMerger::ReadWinner() {
   const char* at = source.head;
   std::size_t count = 0;
   for (const char* const end = source.end; count < batch_.size() && at != end; ++count) {
-    PrefetchFar(at + 8 * kPrefetchBytes);
+    PrefetchFar(at + kLonePrefetchBytes);
     at = ReadRunRecord(at, order_bytes, batch_[count]);
   }
   if (!PrecedesOtherHeads(batch_[count - 1])) return 0;
@@ -166,14 +167,12 @@ std::size_t RunMerger::Merge() {
     source.next = ReadRunRecord(source.head, order_bytes, head);
     Prefetch(source.next);
     if (has_small_records) {
-      PrefetchFar(ahead);
+      PrefetchFar(ahead + 2 * kPrefetchBytes);
     } else {
       do {
-        PrefetchFar(ahead);
-        PrefetchFar(ahead + 64);
-        PrefetchFar(ahead + 128);
-        PrefetchFar(ahead + 192);
-      } while ((ahead += 256) < source.next + kPrefetchBytes);
+        Prefetch(ahead);
+        Prefetch(ahead + 64);
+      } while ((ahead += 128) < source.next + kPrefetchBytes);
     }
     // One comparison, of both the position and the mark.
     const bool repeats = head.order_and_shared == (merged.order_and_shared | kSameKey);
