@@ -86,7 +86,7 @@ std::string_view InputFile::View(std::uint64_t offset, std::size_t bytes,
                                  ByteBuffer& scratch) const {
   if (!mapping_) return Copy(offset, bytes, scratch);
   bytes = std::min<std::uint64_t>(bytes, bytes_ - offset);
-  // Faulting the pages in with one call would be slower, and would not read ahead of a cold cache.
+  mapping_->Populate(offset, offset + bytes);
   return {mapping_->data() + offset, bytes};
 }
 

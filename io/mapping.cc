@@ -97,6 +97,13 @@ Mapping::~Mapping() {
 
 bool Mapping::faulted() const { return guard_->faulted; }
 
+// MADV_POPULATE_READ is slower, as it then looks up every page once more.
+void Mapping::Populate(std::size_t begin, std::size_t end) const {
+  constexpr std::size_t kFaultAroundBytes = 64 * kKiB;
+  const volatile char* const bytes = data_;
+  for (std::size_t at = begin; at < end; at += kFaultAroundBytes) static_cast<void>(bytes[at]);
+}
+
 void Mapping::Release(std::size_t begin, std::size_t end) const {
   begin = RoundDown(begin, kHugePageBytes);
   end = std::min(RoundUp(end, kHugePageBytes), bytes_);

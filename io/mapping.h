@@ -24,6 +24,8 @@ class Mapping {
   const char* data() const { return data_; }
   bool faulted() const;
 
+  // Faults in [begin, end) from the front, which is what makes the kernel read ahead.
+  void Populate(std::size_t begin, std::size_t end) const;
   // Takes the huge pages that overlap [begin, end) out of resident memory. The kernel maps more
   // than is touched, so a tighter range would leave pages behind.
   void Release(std::size_t begin, std::size_t end) const;

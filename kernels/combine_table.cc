@@ -25,6 +25,15 @@ struct CombineTable::Slots {
   char* Home(ShortKey key) const {
     return Home(Scrambled(FoldedProduct(key.low ^ seed, key.mark ^ second_seed)));
   }
+  // Fetches the key's home slot, and returns the total there.
+  template <class Key>
+  char* Aim(Key key) const {
+    char* const slot = Home(key);
+    // A slot may straddle two cache lines.
+    Prefetch(slot);
+    Prefetch(slot + std::min<std::size_t>(bytes_each - 1, 64));
+    return slot + sizeof key;
+  }
   char* After(char* slot) const { return slot + bytes_each == end() ? begin : slot + bytes_each; }
 };
 
@@ -102,7 +111,7 @@ std::size_t CombineTable::Absorb(std::string_view batch) {
 }
 
 std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
-  const std::uint64_t seed = seed_;
+  const Slots table = slots();
   const std::size_t header_bytes = layout_.header_bytes();
   const std::size_t key_bytes = layout_.key_bytes;
   const std::size_t record_bytes = layout_.record_bytes();
@@ -113,13 +122,13 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
   std::array<Fold, kBatchRecords> folds;
   std::size_t count = 0;
   for (const char* at = part.data(); at != part.data() + part.size(); at += record_bytes) {
-    const NumberKey key{LoadNumberKey(at + header_bytes, key_bytes) ^ seed};
+    const NumberKey key{LoadNumberKey(at + header_bytes, key_bytes) ^ table.seed};
     if (key.mark == 0) [[unlikely]] {
       unfolded_.insert(unfolded_.end(), at, at + record_bytes);
       continue;
     }
     keys[count] = key;
-    folds[count++].from = at + header_bytes + key_bytes;
+    folds[count++] = {table.Aim(key), at + header_bytes + key_bytes};
   }
   const auto key_at = [&](std::size_t index) { return keys[index]; };
   layout_.FoldAll({folds.data(), Find<NumberKey>({folds.data(), count}, key_at)});
@@ -127,13 +136,15 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
 }
 
 std::size_t CombineTable::AbsorbTexts(std::string_view& batch) {
+  const Slots table = slots();
   const std::size_t header_bytes = layout_.header_bytes();
   const std::ptrdiff_t to_length = header_bytes == kShortHeaderBytes ? -4 : -8;
   const std::size_t value_to_key_bytes = layout_.value_bytes + header_bytes;
   const char* key = batch.data() + header_bytes;
   const char* const end = key + batch.size();
 
-  // Each record goes on both lists, and stays on one.
+  // Each record goes on both lists, and stays on one. Finding the next record has to wait for this
+  // one's length, and hashing fills that wait.
   std::array<ShortKey, kBatchRecords> shorts;
   std::array<LongKeyTable::Key, kBatchRecords> longs;
   std::array<Fold, kBatchRecords> folds;
@@ -142,9 +153,11 @@ std::size_t CombineTable::AbsorbTexts(std::string_view& batch) {
   for (; key != end && count != kBatchRecords; ++count) {
     const std::size_t key_bytes = Load<std::uint16_t>(key + to_length);
     longs[count - short_count] = {key, key_bytes};
-    shorts[short_count] = ShortKey::Of(key, key_bytes & ShortKey::kMaxBytes);
-    folds[short_count].from = key + key_bytes;
-    short_count += key_bytes <= ShortKey::kMaxBytes ? 1 : 0;
+    const std::size_t is_short = key_bytes <= ShortKey::kMaxBytes ? 1 : 0;
+    // All long keys look like the empty one, whose slot stays in the cache.
+    const ShortKey short_key = shorts[short_count] = ShortKey::Of(key, key_bytes & -is_short);
+    folds[short_count] = {table.Aim(short_key), key + key_bytes};
+    short_count += is_short;
     key += key_bytes + value_to_key_bytes;
   }
   batch = {key - header_bytes, end - header_bytes};
@@ -157,11 +170,13 @@ std::size_t CombineTable::AbsorbTexts(std::string_view& batch) {
 }
 
 std::size_t CombineTable::AbsorbShort(std::string_view batch) {
+  const Slots table = slots();
   const std::size_t record_bytes = sizeof(ShortKey) + layout_.value_bytes;
   const std::size_t count = batch.size() / record_bytes;
   std::array<Fold, kBatchRecords> folds;
   for (std::size_t index = 0; index < count; ++index) {
-    folds[index].from = batch.data() + index * record_bytes + sizeof(ShortKey);
+    const char* const record = batch.data() + index * record_bytes;
+    folds[index] = {table.Aim(Load<ShortKey>(record)), record + sizeof(ShortKey)};
   }
   const auto key_at = [&](std::size_t index) {
     return Load<ShortKey>(folds[index].from - sizeof(ShortKey));
@@ -170,22 +185,14 @@ std::size_t CombineTable::AbsorbShort(std::string_view batch) {
   return count;
 }
 
-// The folds have their values. This gives each its total, drops those of new keys, and returns the
-// end of the rest.
+// Each fold is aimed at its key's home slot. This redirects those of keys that lie further on,
+// drops those of new keys, and returns the end of the rest.
 template <class Key>
 Fold* CombineTable::Find(std::span<Fold> folds, auto key_at) {
   constexpr std::size_t kMaxPrefetchedBytes = 256;
   const std::size_t count = folds.size();
-  const std::size_t last_in_line = std::min<std::size_t>(slot_bytes_ - 1, 64);
   const Slots table = slots();
   const std::size_t value_bytes = layout_.value_bytes;
-  for (std::size_t index = 0; index < count; ++index) {
-    char* const slot = table.Home(key_at(index));
-    folds[index].into = slot + sizeof(Key);
-    // A slot may straddle two cache lines.
-    Prefetch(slot);
-    Prefetch(slot + last_in_line);
-  }
   for (std::size_t at = 64; at < std::min(table.bytes_each, kMaxPrefetchedBytes); at += 64) {
     const std::size_t last = std::min(at + 64, table.bytes_each - 1);
     for (const Fold& fold : folds) Prefetch(fold.into - sizeof(Key) + last);

@@ -18,8 +18,7 @@ constexpr std::size_t kSparseTableBytes = 512 * kKiB;
 constexpr std::size_t kCachedTableBytes = 8 * kMiB;
 constexpr std::size_t kMaxKeySpaceBytes = 8 * kMiB;
 
-// A place in a table costs about as much as so many records do in a shared one (chosen with
-// bench/scale).
+// Clearing, moving and draining a place costs about as much as so many records in a shared table.
 constexpr double kRecordsPerUnsharedPlace = 4;
 // Duplicates show in the shared tables only once many workers have passed on their keys.
 constexpr std::uint64_t kEagerSharedBytesPerWorker = 4 * kMiB;
