@@ -49,7 +49,8 @@ class Emitter {
         }
       }
     }
-    room_.cursor = WriteValue(detail::Encode<detail::kKeyForm>(BeginRecord(key, value), key), value);
+    room_.cursor =
+        WriteValue(detail::Encode<detail::kKeyForm>(BeginRecord(key, value), key), value);
   }
 
   // The same, and faster, for a key that is empty or has 64 readable bytes after its end.
@@ -94,7 +95,8 @@ class Emitter {
   [[gnu::always_inline]] bool TryShort(std::string_view key, const detail::Argument<V>& value) {
     if (!kMayBeShort || key.size() >= short_key_limit_) return false;
     CheckedBytes(value);
-    char* const to = detail::Store(short_room_.cursor, detail::ShortKey::Of(key.data(), key.size()));
+    char* const to =
+        detail::Store(short_room_.cursor, detail::ShortKey::Of(key.data(), key.size()));
     char* const end = WriteValue(to, value);
     short_room_.cursor = end;
     if (end == short_room_.limit) [[unlikely]] {
