@@ -23,7 +23,7 @@ namespace {
 // However small the splits are asked to be, there are no more than this.
 constexpr std::uint64_t kMaxCuts = 100'000;
 // A split with quotes is scanned and then parsed, and should stay in the cache between the two.
-constexpr std::uint64_t kMaxQuotedSplitBytes = kMiB;
+constexpr std::uint64_t kMaxQuotedSplitBytes = 256 * kKiB;
 // A smaller compressed file is not worth sharing among workers.
 constexpr std::uint64_t kMinSharedStreamBytes = 64 * kKiB;
 

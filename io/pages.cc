@@ -88,9 +88,9 @@ Pages::~Pages() {
   }
 }
 
-void Pages::PrepareToFill() const {
+void Pages::FaultIn(std::size_t bytes) const {
   const std::size_t begin = RoundDown(mapped_bytes_, kHugePageBytes);
-  if (begin != mapped_bytes_) madvise(data_ + begin, mapped_bytes_ - begin, MADV_POPULATE_WRITE);
+  if (is_mapped() && begin < bytes) madvise(data_ + begin, bytes - begin, MADV_POPULATE_WRITE);
 }
 
 void Pages::Shrink(std::size_t bytes) {

@@ -34,9 +34,9 @@ class Pages {
   std::size_t size() const { return bytes_; }
   bool is_mapped() const { return mapped_bytes_ != 0; }
 
-  // For a block that is about to be filled: faults in what is not in huge pages with one call,
-  // which takes half the time.
-  void PrepareToFill() const;
+  // For the first `bytes`, which are about to be filled: faults in what is not in huge pages with
+  // one call, which takes half the time.
+  void FaultIn(std::size_t bytes) const;
   // Returns the memory past the first `bytes`, where that is worthwhile. Keeps the address.
   void Shrink(std::size_t bytes);
   // Returns the memory of the whole huge pages from that of `begin` up to `end`, losing their

@@ -169,20 +169,23 @@ std::size_t CombineTable::AbsorbTexts(std::string_view& batch) {
   return count;
 }
 
-std::size_t CombineTable::AbsorbShort(std::string_view batch) {
+ShortBatch CombineTable::AbsorbShort(std::string_view batch) {
   const Slots table = slots();
   const std::size_t record_bytes = sizeof(ShortKey) + layout_.value_bytes;
   const std::size_t count = batch.size() / record_bytes;
   std::array<Fold, kBatchRecords> folds;
+  std::size_t key_bytes = 0;
   for (std::size_t index = 0; index < count; ++index) {
     const char* const record = batch.data() + index * record_bytes;
-    folds[index] = {table.Aim(Load<ShortKey>(record)), record + sizeof(ShortKey)};
+    const auto key = Load<ShortKey>(record);
+    key_bytes += key.bytes();
+    folds[index] = {table.Aim(key), record + sizeof key};
   }
   const auto key_at = [&](std::size_t index) {
     return Load<ShortKey>(folds[index].from - sizeof(ShortKey));
   };
   layout_.FoldAll({folds.data(), Find<ShortKey>({folds.data(), count}, key_at)});
-  return count;
+  return {count, key_bytes};
 }
 
 // Each fold is aimed at its key's home slot. This redirects those of keys that lie further on,

@@ -15,6 +15,11 @@
 
 namespace spillway::detail {
 
+struct ShortBatch {
+  std::size_t records = 0;
+  std::size_t key_bytes = 0;  // Of them all.
+};
+
 // A linear-probing hash table that folds records with equal keys, for values of a fixed size.
 // A number key, or any other of up to 15 bytes, lies in its slot beside its value. Longer ones have
 // a table of their own.
@@ -44,7 +49,7 @@ class CombineTable {
   // batch.
   std::size_t Absorb(std::string_view batch);
   // The same for up to kBatchRecords short records. Needs keys that are not numbers.
-  std::size_t AbsorbShort(std::string_view batch);
+  ShortBatch AbsorbShort(std::string_view batch);
 
   // Passes on all entries. The table is then empty, and has no key space.
   void Drain(const ConsumePacked& consume);

@@ -1,7 +1,13 @@
 // Vectorised steps for taking records apart. Places are byte offsets from the start of the text.
 #pragma once
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -43,6 +49,20 @@ void CutRows(std::string_view text, std::size_t until, Dialect dialect, RowScan&
 // Where the byte first is in text that is null or padded, or else the text's size. A short text
 // takes no branch on either.
 std::size_t FindInPadded(std::string_view text, char byte);
+
+// The same without a call, where the byte or the end usually comes within 16.
+inline std::size_t FindNearInPadded(std::string_view text, char byte) {
+#if defined(__SSE2__)
+  if (text.data() != nullptr) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text.data()));
+    const unsigned matches = _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte)));
+    const std::size_t near =
+        std::min<std::size_t>(std::countr_zero(matches | 1U << 16), text.size());
+    if (near < 16) return near;
+  }
+#endif
+  return FindInPadded(text, byte);
+}
 
 // Copies padded text to padded space without its escapes, and returns the end. An escape is the
 // first of two quotes, or else a backslash before a quote or a slash. Returns null if the `escape`

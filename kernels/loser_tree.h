@@ -136,7 +136,7 @@ class LoserTree {
                                      std::uint64_t& held_source) const {
     Player holder{held_code, held_source};
     if (holder.code == challenger.code) [[unlikely]] {
-      Player loser = holder;
+      Player loser = holder;  // A copy, so that `holder` can stay in registers.
       challenger = BreakTie(challenger, loser);
       holder = loser;
     } else {

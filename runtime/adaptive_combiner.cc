@@ -39,12 +39,17 @@ constexpr std::size_t kSettledRecordsPerNewKey = 16;
 
 AdaptiveCombiner::Limits AdaptiveCombiner::LimitsFor(const MapPlan& plan, Role role) {
   if (role == Role::kShared) {
-    return {0, 0, plan.workers * kEagerSharedBytesPerWorker / Dealer::kBuckets,
-            plan.shared_table_bytes, 0};
+    return {.eager_bytes = plan.workers * kEagerSharedBytesPerWorker / Dealer::kBuckets,
+            .max_bytes = plan.shared_table_bytes,
+            .leases_stranded_bytes = true};
   }
   const bool has_others = plan.shared_table_bytes != 0;
-  return {kFreeTableBytes, has_others ? kSparseTableBytes / 4 : kSparseTableBytes, kFreeTableBytes,
-          plan.table_bytes, has_others ? kRecordsPerUnsharedPlace : 0};
+  return {.unleased_bytes = kFreeTableBytes,
+          .sparse_bytes = has_others ? kSparseTableBytes / 4 : kSparseTableBytes,
+          .eager_bytes = kFreeTableBytes,
+          .max_bytes = plan.table_bytes,
+          .records_per_place = has_others ? kRecordsPerUnsharedPlace : 0,
+          .may_be_dense = true};
 }
 
 AdaptiveCombiner::AdaptiveCombiner(JobState& job, const FoldLayout& layout, Role role,
@@ -67,7 +72,7 @@ std::optional<std::size_t> AdaptiveCombiner::Absorb(std::string_view batch) {
     return table_.MaxRecordsIn(batch.size());
   }
   const std::optional<std::size_t> records = AbsorbHashed(batch);
-  if (records && drain_dense_ && table_.has_number_keys() &&
+  if (records && limits_.may_be_dense && table_.has_number_keys() &&
       trend_.records() >= next_review_records_) {
     next_review_records_ = 2 * trend_.records();
     ConsiderDense();
@@ -75,10 +80,13 @@ std::optional<std::size_t> AdaptiveCombiner::Absorb(std::string_view batch) {
   return records;
 }
 
-std::optional<std::size_t> AdaptiveCombiner::AbsorbShort(std::string_view batch) {
-  const std::optional<std::size_t> records = AbsorbHashed(batch, &CombineTable::AbsorbShort);
-  if (records) seen_bytes_ += batch.size();
-  return records;
+ShortBatch AdaptiveCombiner::AbsorbShort(std::string_view batch) {
+  if (!Admits(batch.size())) return {};
+  const std::size_t old_size = table_.total_size();
+  const ShortBatch absorbed = table_.AbsorbShort(batch);
+  CountHashed(batch.size(), absorbed.records, old_size);
+  seen_bytes_ += batch.size();
+  return absorbed;
 }
 
 void AdaptiveCombiner::AbsorbDense(std::string_view batch) {
@@ -94,22 +102,30 @@ void AdaptiveCombiner::AbsorbDense(std::string_view batch) {
   if (!outside.empty() && !AbsorbHashed(outside)) drain_(outside);
 }
 
-std::optional<std::size_t> AdaptiveCombiner::AbsorbHashed(
-    std::string_view batch, std::size_t (CombineTable::*absorb)(std::string_view)) {
-  const bool is_in_use = bypass_bytes_ == 0 && MakeRoom(batch.size());
-  // Only the emit buffer can give back the emits of a skipped record.
-  finder_.takes_short_records =
-      is_in_use && !table_.has_number_keys() && job_.session.options.max_skipped_records == 0;
-  if (!is_in_use) {
+std::optional<std::size_t> AdaptiveCombiner::AbsorbHashed(std::string_view batch) {
+  if (!Admits(batch.size())) {
     bypass_bytes_ -= std::min<std::uint64_t>(bypass_bytes_, batch.size());
     return std::nullopt;
   }
   const std::size_t old_size = table_.total_size();
-  const std::size_t records = (table_.*absorb)(batch);
-  trend_.Add(records, table_.total_size() - old_size);
-  hashed_bytes_ += batch.size();
-  counters_.combine_input_records += records;
+  const std::size_t records = table_.Absorb(batch);
+  CountHashed(batch.size(), records, old_size);
   return records;
+}
+
+bool AdaptiveCombiner::Admits(std::size_t batch_bytes) {
+  const bool is_in_use = bypass_bytes_ == 0 && MakeRoom(batch_bytes);
+  // Only the emit buffer can give back the emits of a skipped record.
+  finder_.takes_short_records = is_in_use && !table_.has_number_keys() &&
+                                !job_.plan.partitions_first &&
+                                job_.session.options.max_skipped_records == 0;
+  return is_in_use;
+}
+
+void AdaptiveCombiner::CountHashed(std::size_t bytes, std::size_t records, std::size_t old_size) {
+  trend_.Add(records, table_.total_size() - old_size);
+  hashed_bytes_ += bytes;
+  counters_.combine_input_records += records;
 }
 
 void AdaptiveCombiner::CountFolded(std::uint64_t records) {
@@ -269,8 +285,7 @@ bool AdaptiveCombiner::TryLease(std::uint64_t more_bytes) {
 }
 
 void AdaptiveCombiner::Free(Pages& pages) {
-  // A worker's fixed share covers that for its own table.
-  if (limits_.unleased_bytes == 0 && !pages.is_mapped()) stranded_bytes_ += pages.size();
+  if (limits_.leases_stranded_bytes && !pages.is_mapped()) stranded_bytes_ += pages.size();
   table_bytes_ -= std::exchange(pages, {}).size();
   lease_.Resize(BytesToLease(0));
 }

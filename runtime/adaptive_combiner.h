@@ -29,14 +29,15 @@ class AdaptiveCombiner {
 
   enum class Role : std::uint8_t { kOwn, kShared };
 
-  // Keeps `finder` up to date. The two functions take a table's records when it is emptied. Without
-  // the second, there is no dense table.
+  // Keeps `finder` up to date. The two functions take a table's records when it is emptied. A
+  // shared table needs only the first.
   AdaptiveCombiner(JobState& job, const FoldLayout& layout, Role role, TotalFinder& finder,
                    ConsumePacked drain, ConsumeDense drain_dense = nullptr);
 
   // Returns the number of records in the batch, or nothing if the batch must go to the ring.
   std::optional<std::size_t> Absorb(std::string_view batch);
-  std::optional<std::size_t> AbsorbShort(std::string_view batch);
+  // Takes all of the records or none.
+  ShortBatch AbsorbShort(std::string_view batch);
   void CountFolded(std::uint64_t records);
   // Unless it has too few keys for that to pay.
   void HandOverDense(DenseUnion& to);
@@ -49,19 +50,21 @@ class AdaptiveCombiner {
 
  private:
   struct Limits {
-    std::uint64_t unleased_bytes;
-    std::uint64_t sparse_bytes;  // Slots of up to this size are kept sparse.
-    std::uint64_t eager_bytes;   // They grow to twice this whether or not that removes duplicates.
-    std::uint64_t max_bytes;
+    std::uint64_t unleased_bytes = 0;
+    std::uint64_t sparse_bytes = 0;  // Slots of up to this size are kept sparse.
+    std::uint64_t eager_bytes = 0;   // They grow to twice this even if no duplicates show.
+    std::uint64_t max_bytes = 0;
     // Where others take what it does not keep, a larger table must expect so many records to each
     // of its places.
-    double records_per_place;
+    double records_per_place = 0;
+    bool may_be_dense = false;
+    bool leases_stranded_bytes = false;  // A worker's fixed share covers those of its own table.
   };
   static Limits LimitsFor(const MapPlan& plan, Role role);
 
-  std::optional<std::size_t> AbsorbHashed(
-      std::string_view batch,
-      std::size_t (CombineTable::*absorb)(std::string_view) = &CombineTable::Absorb);
+  std::optional<std::size_t> AbsorbHashed(std::string_view batch);
+  bool Admits(std::size_t batch_bytes);
+  void CountHashed(std::size_t bytes, std::size_t records, std::size_t old_size);
   bool MakeRoom(std::size_t batch_bytes);
   template <class Table>
   bool TryForSlots(Table& table, Pages& slots, std::size_t batch_bytes);

@@ -26,8 +26,6 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
                      SharedTables* shared)
     : job_(job),
       announce_(std::move(announce)),
-      partitions_first_(job.plan.uses_table && job.plan.partitions > 1 &&
-                        job.ops.partition_needs_value && job.ops.gathering == nullptr),
       ring_(job.plan.first_ring_bytes,
             job.session.options.like_hadoop ? 1 : job.session.options.spill_percent),
       builder_(job, slot),
@@ -42,8 +40,8 @@ Collector::Collector(JobState& job, std::size_t slot, std::function<void()> anno
     });
   }
   ConsumePacked drain = [this](std::string_view packed) { AddDrained(packed); };
-  FoldLayout layout{partitions_first_ ? kVariableBytes : job.ops.key_bytes, job.ops.value_bytes,
-                    job.ops.job, job.ops.fold};
+  FoldLayout layout{job.plan.partitions_first ? kVariableBytes : job.ops.key_bytes,
+                    job.ops.value_bytes, job.ops.job, job.ops.fold};
   if (job.ops.gathering != nullptr) {
     layout = gatherer_.emplace(job, drain).layout();
     drain = [this](std::string_view packed) {
@@ -62,7 +60,7 @@ void Collector::BeginSplit(std::uint64_t number) {
 }
 
 std::size_t Collector::Add(std::string_view packed, Counters& counters) {
-  if (combiner_ && !partitions_first_) {
+  if (combiner_ && !job_.plan.partitions_first) {
     MakeRoomToGather(packed.size());
     if (const std::optional<std::size_t> records = combiner_->Absorb(packed)) {
       counters.map_output_bytes +=
@@ -74,7 +72,7 @@ std::size_t Collector::Add(std::string_view packed, Counters& counters) {
     counters.map_output_bytes += PayloadBytes(batch);
     if (gatherer_) {
       gatherer_->PassOn(batch);
-    } else if (partitions_first_) {
+    } else if (job_.plan.partitions_first) {
       CombineWithPartitions(batch);
     } else if (job_.ops.extend_keys != nullptr) {
       rewritten_.Truncate(0);
@@ -89,14 +87,10 @@ std::size_t Collector::Add(std::string_view packed, Counters& counters) {
 
 std::size_t Collector::AddShort(std::string_view records, Counters& counters) {
   MakeRoomToGather(records.size());
-  const std::size_t count = combiner_->AbsorbShort(records).value_or(0);
-  const std::size_t value_bytes = job_.ops.emitted_value_bytes();
-  std::size_t bytes = count * value_bytes;
-  for (std::size_t index = 0; index < count; ++index) {
-    bytes += Load<ShortKey>(records.data() + index * (sizeof(ShortKey) + value_bytes)).bytes();
-  }
-  counters.map_output_bytes += bytes;
-  return count;
+  const ShortBatch absorbed = combiner_->AbsorbShort(records);
+  counters.map_output_bytes +=
+      absorbed.key_bytes + absorbed.records * job_.ops.emitted_value_bytes();
+  return absorbed.records;
 }
 
 void Collector::MakeRoomToGather(std::size_t batch_bytes) {
@@ -110,7 +104,6 @@ void Collector::CountFolded(std::uint64_t records, Counters& counters) {
   combiner_->CountFolded(records);
 }
 
-// The partition depends on the value, which combining would change.
 void Collector::CombineWithPartitions(std::span<const Record> batch) {
   Partitions partitions;
   Partition(batch, partitions.data());
@@ -126,7 +119,7 @@ void Collector::CombineWithPartitions(std::span<const Record> batch) {
 
 void Collector::AddDrained(std::string_view packed) {
   ForEachBatch(packed, [&](std::span<Record> batch) {
-    if (!partitions_first_) return PassOn(batch);
+    if (!job_.plan.partitions_first) return PassOn(batch);
     Partitions partitions;
     for (std::size_t i = 0; i < batch.size(); ++i) {
       batch[i].key_bytes -= sizeof partitions[i];

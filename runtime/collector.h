@@ -42,7 +42,6 @@ class Collector {
   // Takes a mapper's packed records and returns their number. Adds their size to `counters`.
   std::size_t Add(std::string_view packed, Counters& counters);
   // The same for short records, but it takes none while the combine table steps aside.
-  bool takes_short_records() const { return combiner_ && !partitions_first_; }
   std::size_t AddShort(std::string_view records, Counters& counters);
 
   // Lets a mapper fold values into the combine table itself. It then says how many.
@@ -86,8 +85,6 @@ class Collector {
 
   JobState& job_;
   std::function<void()> announce_;
-  // The table then tells entries apart by a partition after the key.
-  bool partitions_first_;
   Ring ring_;
   std::optional<SoftLimit> soft_limit_;  // Under Hadoop's plan, in place of the ring's threshold.
   RunBuilder builder_;

@@ -65,11 +65,11 @@ void Gatherer::Fold(std::span<const detail::Fold> folds) {
     size += item.count;
   };
   for (const detail::Fold fold : folds) {
-    const auto more = Load<GatheredNumber>(fold.from + value_bytes);
+    const auto more = GatheredNumber::At(fold.from + value_bytes);
     auto list = Load<std::uint32_t>(fold.into + value_bytes);
     if (list < kFirstList && more.count != 0) [[unlikely]] {
       list = kFirstList + list_count_++;
-      log(Load<GatheredNumber>(fold.into + value_bytes), list);
+      log(GatheredNumber::At(fold.into + value_bytes), list);
       Store(fold.into + value_bytes, list);
     }
     log(more, list);
@@ -105,7 +105,7 @@ void Gatherer::PassOn(std::span<const Record> records) {
   passed_.Truncate(0);
   for (const Record& record : records) {
     const std::string_view value(record.value_data, ops_.value_bytes);
-    const auto item = Load<GatheredNumber>(record.value_data + value.size());
+    const auto item = GatheredNumber::At(record.value_data + value.size());
     if (std::int64_t number = item.number; item.count == 0) {
       pass(record.key(), value);
     } else if (item.count < kFirstList) {

@@ -35,7 +35,7 @@ struct JobState {
   DenseUnion dense_tables;
   std::unique_ptr<RangeSampler> sampler;  // Under the range partitioner.
   Profile::Job profile;
-  std::uint64_t dealer_seed = RandomSeed();
+  std::uint64_t dealer_seed = plan.bundles || plan.shared_table_bytes != 0 ? RandomSeed() : 0;
   std::optional<std::uint32_t> only_partition;  // If other processes reduce the others.
 };
 

@@ -127,7 +127,6 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   if (options.reducers == 0 && !job.map_only) {
     throw Error(ErrorCode::kUsage, "this job needs at least one reducer");
   }
-  const bool combines = job.combine != nullptr || job.combine_groups != nullptr;
   const bool cuts_ranges = options.partitioner == Partitioner::kRange && !job.has_own_partitioner;
 
   MapPlan plan;
@@ -137,6 +136,8 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   plan.bundles = job.allows_any_order && plan.uses_table && options.reducers == 1 &&
                  job.order.is_bytewise() && job.order.same_group == nullptr;
   plan.partitions = cuts_ranges || job.map_only ? 1 : static_cast<std::uint32_t>(options.reducers);
+  plan.partitions_first = plan.uses_table && plan.partitions > 1 && job.partition_needs_value &&
+                          job.gathering == nullptr;
   plan.isolates_tasks = options.isolate_tasks || options.max_attempts > 1;
   plan.seals_splits = plan.isolates_tasks || options.like_hadoop;
   plan.max_record_bytes = std::min(session.budget->total_bytes() / 6, kMaxRecordBytes);
@@ -145,7 +146,7 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
       .block_bytes = options.run_block_bytes != 0 ? options.run_block_bytes : kRunBlockBytes,
       .codec = options.spill_codec,
       // Records with equal keys can be told apart only by a value, or under a comparator.
-      .has_order = !combines && (job.value_bytes != 0 || !job.order.is_bytewise()),
+      .has_order = !job.has_combiner() && (job.value_bytes != 0 || !job.order.is_bytewise()),
       .can_shorten_keys = job.order.is_bytewise() && job.order.same_group == nullptr};
 
   std::uint64_t room = std::max(session.budget->free_bytes(), kMinRoomBytes);
@@ -190,7 +191,7 @@ MapPlan PlanMap(const JobOps& job, const Session& session, InputSize input) {
   if (plan.bundles) {
     plan.table_bytes = std::min(plan.table_bytes, kMaxBundledTableBytes);
   } else if (plan.uses_table && !plan.seals_splits && job.gathering == nullptr &&
-             !(plan.partitions > 1 && job.partition_needs_value)) {
+             !plan.partitions_first) {
     PlanSharedTables(plan);
   }
   plan.in_flight_bytes = std::min((room - fixed_bytes) / 4, plan.workers * 2 * kMaxSplitBytes);

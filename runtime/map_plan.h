@@ -33,6 +33,9 @@ struct MapPlan {
   std::size_t ring_bytes = 0;
 
   bool uses_table = false;
+  // The partition depends on the value, which combining would change. So the table tells entries
+  // apart by a partition after the key.
+  bool partitions_first = false;
   std::uint64_t table_bytes = 0;   // The most that one table may grow to.
   std::uint64_t gather_bytes = 0;  // For the numbers that it gathers.
   bool bundles = false;            // What leaves a table is then not sorted (bundler.h).

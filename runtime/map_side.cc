@@ -223,14 +223,12 @@ std::exception_ptr MapSide::Attempt(std::size_t slot_number, int attempt) {
       if (slot.key_sampler) slot.key_sampler->Observe(packed, records);
       return records;
     };
-    if (slot.collector->takes_short_records()) {
-      wiring.consume_short = [&](std::string_view batch) -> std::size_t {
-        if (slot.key_sampler && slot.key_sampler->IsDueWithin(kBatchRecords)) return 0;
-        const std::size_t records = slot.collector->AddShort(batch, emitted);
-        if (slot.key_sampler) slot.key_sampler->Observe({}, records);
-        return records;
-      };
-    }
+    wiring.consume_short = [&](std::string_view batch) -> std::size_t {
+      if (slot.key_sampler && slot.key_sampler->IsDueWithin(kBatchRecords)) return 0;
+      const std::size_t records = slot.collector->AddShort(batch, emitted);
+      if (slot.key_sampler) slot.key_sampler->Observe({}, records);
+      return records;
+    };
     wiring.total_finder = &slot.collector->total_finder();
   }
 
@@ -259,9 +257,9 @@ void MapSide::SortWhatIsLeft() {
   // Each worker that takes part adds a run to the merge.
   constexpr std::uint64_t kMinKeysPerWorker = 8192;
   const std::vector<KeyRange> stretches = job_.dense_tables.Divide(slots_.size());
-  const bool has_shared = shared_tables_ && shared_tables_->was_used();
+  const auto shared_keys = shared_tables_ ? shared_tables_->keys() : std::nullopt;
   const std::size_t wanted =
-      stretches.size() + (has_shared ? shared_tables_->keys() / kMinKeysPerWorker + 1 : 0);
+      stretches.size() + (shared_keys ? *shared_keys / kMinKeysPerWorker + 1 : 0);
   std::vector<std::size_t> slots;
   for (std::size_t number = 0; number < slots_.size() && slots.size() < wanted; ++number) {
     if (!slots_[number] || !slots_[number]->collector) continue;
@@ -270,7 +268,7 @@ void MapSide::SortWhatIsLeft() {
   }
   if (slots.empty()) return;
 
-  const std::size_t items = stretches.size() + (has_shared ? Dealer::kBuckets : 0);
+  const std::size_t items = stretches.size() + (shared_keys ? Dealer::kBuckets : 0);
   std::atomic<std::size_t> next = 0;
   std::vector<std::size_t> claimed(slots_.size());
   const auto claim = [&](std::size_t number) { return (claimed[number] = next++) < items; };

@@ -100,9 +100,11 @@ std::uint64_t ChooseSliceBytes(std::span<const SortedRun* const> runs, const Run
 
   // Every slice reads about one block too many from every run.
   const std::uint64_t overhead_bytes = std::max<std::size_t>(runs.size(), 8) * format.block_bytes;
-  const std::uint64_t wanted = std::min({std::max(kUsualSliceBytes, 8 * overhead_bytes),
-                                         total_bytes / (plan.workers * kSlicesPerWorker),
-                                         plan.in_flight_bytes / plan.workers});
+  // The oldest slice streams out. The others wait in memory, and are half done on average.
+  const std::uint64_t affordable = plan.in_flight_bytes / (plan.workers - 1) * 3 / 2;
+  const std::uint64_t wanted =
+      std::min({std::max(kUsualSliceBytes, 8 * overhead_bytes),
+                total_bytes / (plan.workers * kSlicesPerWorker), affordable});
   return std::max(wanted, 2 * overhead_bytes);
 }
 

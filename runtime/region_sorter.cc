@@ -56,7 +56,7 @@ std::span<SortEntry> RegionSorter::Gather(const Region& region) {
   if (sort_space_.size() < bytes) {
     sort_space_ = Pages();
     sort_space_ = Pages(std::min(bytes + bytes / 4, std::max(bytes, job_.plan.ring_bytes)));
-    sort_space_.PrepareToFill();
+    sort_space_.FaultIn(bytes);
   }
   const bool has_order = job_.plan.run_format.has_order;
   frames_ = region.frames;

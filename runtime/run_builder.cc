@@ -19,14 +19,14 @@ RunBuilder::RunBuilder(JobState& job, SpillFiles& files)
     : job_(job), writer_(job.plan.run_format, files, 0), may_use_memory_(false) {}
 
 void RunBuilder::Begin(std::size_t stored_bytes, std::size_t records, Combining combining) {
-  combines_ = combining == Combining::kIfJobDoes && job_.session.options.combines_in_map;
+  combines_ = combining == Combining::kIfJobDoes && job_.session.options.combines_in_map &&
+              job_.ops.has_combiner();
   if (combines_ && job_.ops.combine_groups != nullptr) counters_.combine_input_records += records;
   const std::size_t bytes = writer_.MemoryFor(stored_bytes, records, job_.plan.partitions);
   std::optional<Lease> lease = may_use_memory_ ? job_.runs.TryLeaseMemory(bytes) : std::nullopt;
   Pages memory = lease ? Pages(bytes) : Pages();
   // Combining may leave most of it unused.
-  if (!combines_ || (job_.ops.combine == nullptr && job_.ops.combine_groups == nullptr))
-    memory.PrepareToFill();
+  if (!combines_) memory.FaultIn(bytes);
   writer_.Begin(std::move(memory), job_.runs.index_spacing_bytes());
   lease_ = lease ? std::move(*lease) : Lease();
 }

@@ -57,10 +57,7 @@ void RunMerger::PlantTree() {
 }
 
 void RunMerger::ReplantTree() {
-  Source& last = sources_[tree_->winner()];
-  if (std::exchange(winner_needs_block_, false) && !LoadBlock(last, heads_[tree_->winner()])) {
-    last.cursor = nullptr;
-  }
+  if (std::exchange(winner_needs_block_, false)) LoadWinnersBlock();
   for (auto number = std::ssize(sources_); number-- > 0;) {
     if (sources_.begin()[number].cursor != nullptr) continue;
     sources_.erase(sources_.begin() + number);
@@ -86,14 +83,17 @@ bool RunMerger::LoadBlock(Source& source, Record& head) {
   return true;
 }
 
+bool RunMerger::LoadWinnersBlock() {
+  Source& source = sources_[tree_->winner()];
+  if (!LoadBlock(source, heads_[tree_->winner()])) source.cursor = nullptr;
+  return source.cursor != nullptr;
+}
+
 void RunMerger::RefillWinner() {
   Record& head = heads_[tree_->winner()];
   const std::string_view previous = kept_key_.Assign(head.key());
   previous_key_ = previous;
-  if (!LoadBlock(sources_[tree_->winner()], head)) {
-    sources_[tree_->winner()].cursor = nullptr;
-    return tree_->RemoveWinner();
-  }
+  if (!LoadWinnersBlock()) return tree_->RemoveWinner();
   // A run may be put together from pieces, whose first records know nothing of the piece before.
   head.set_shared(SharedColumns(scope_.order, previous, head.key()));
   tree_->ReplaceWinner();

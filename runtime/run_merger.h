@@ -45,6 +45,7 @@ class RunMerger final : public RecordStream {
   };
 
   bool LoadBlock(Source& source, Record& head);
+  bool LoadWinnersBlock();
   void PlantTree();
   void ReplantTree();
   void RefillWinner();

@@ -1,6 +1,5 @@
 #include "shared_tables.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "adaptive_combiner.h"
@@ -32,14 +31,11 @@ bool SharedTables::Absorb(std::size_t bucket, std::string_view packed, ByteBuffe
   return is_kept;
 }
 
-bool SharedTables::was_used() const {
-  return std::ranges::any_of(buckets_,
-                             [](const Bucket& bucket) { return bucket.table != nullptr; });
-}
-
-std::uint64_t SharedTables::keys() const {
-  std::uint64_t keys = 0;
-  for (const Bucket& bucket : buckets_) keys += bucket.table ? bucket.table->combiner.keys() : 0;
+std::optional<std::uint64_t> SharedTables::keys() const {
+  std::optional<std::uint64_t> keys;
+  for (const Bucket& bucket : buckets_) {
+    if (bucket.table) keys = keys.value_or(0) + bucket.table->combiner.keys();
+  }
   return keys;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string_view>
 
 #include <spillway/byte_buffer.h>
@@ -28,8 +29,8 @@ class SharedTables {
   bool Absorb(std::size_t bucket, std::string_view packed, ByteBuffer& drained);
 
   // The rest need all calls of Absorb to have ended.
-  bool was_used() const;
-  std::uint64_t keys() const;
+  // Nothing if no table was ever used.
+  std::optional<std::uint64_t> keys() const;
   // Frees a bucket's table, and returns its packed records.
   ByteBuffer Drain(std::size_t bucket, Counters& counters);
 

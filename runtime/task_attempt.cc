@@ -204,7 +204,7 @@ Room TaskAttempt::MakeShortRoom(char* cursor) {
     if (cursor != nullptr && cursor != short_records_.data()) {
       ConsumeShort({short_records_.data(), cursor});
     }
-    if (!wiring_.consume_short || !total_finder().takes_short_records) return {};
+    if (!total_finder().takes_short_records) return {};
     const std::size_t bytes = std::min(kBatchRecords * short_record_bytes(),
                                        RoundDown(kEmitBufferBytes, short_record_bytes()));
     char* const begin = short_records_.Reserve(bytes);

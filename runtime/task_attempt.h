@@ -30,7 +30,7 @@ class TaskAttempt final : public Task {
     std::string_view activity;  // "mapping", "combining" or "reducing".
     // Takes padded, packed records, and returns how many there were.
     std::function<std::size_t(std::string_view)> consume;
-    // The same for short records, of which it may take none. Null where there can be none.
+    // The same for short records, of which it may take none. The finder says when to offer them.
     std::function<std::size_t(std::string_view)> consume_short = {};
     // Takes the bytes of a named output out of the buffer. Null where there can be none.
     std::function<void(std::string_view name, ByteBuffer&)> write_named = {};

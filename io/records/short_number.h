@@ -7,54 +7,12 @@
 #include <string_view>
 
 #include <spillway/decimal.h>
-#include <spillway/detail/bytes.h>
+#include <spillway/detail/digits.h>
+#include <spillway/scan.h>
 
 namespace spillway::records {
 
-// Up to eight digits: each byte is a digit's value, with the last digit in the top byte and zeros
-// before the first.
-class DigitWord {
- public:
-  // From one to eight padded bytes.
-  explicit DigitWord(std::string_view text)
-      : digits_((detail::Load<std::uint64_t>(text.data()) ^ kOnes * '0')
-                << (64 - 8 * text.size())) {}
-
-  bool is_whole() const { return others() == 0; }
-
-  void ClearUnless(bool is_wanted) { digits_ &= -std::uint64_t{is_wanted}; }
-
-  struct Point {
-    int count;   // Zero or one.
-    int places;  // The digits after it.
-  };
-  // Drops the first byte that is not a digit, if that is a point.
-  Point DropPoint() {
-    const std::uint64_t first_other = (others() & -others()) >> 7;
-    const int count =
-        int{first_other != 0} & int{(digits_ & first_other * 0xFF) == first_other * ('.' ^ '0')};
-    const std::uint64_t point = first_other & -static_cast<std::uint64_t>(count);
-    const std::uint64_t before = point - static_cast<std::uint64_t>(count);
-    digits_ = (digits_ & before) << 8 | (digits_ & ~(before | point * 0xFF));
-    // The product's top byte is the factor's byte that lies so many places from its end.
-    return {count, static_cast<int>(point * 0x0706050403020100 >> 56)};
-  }
-
-  std::int64_t value() const {
-    const std::uint64_t twos = (digits_ * 10 + (digits_ >> 8)) & 0x00FF00FF00FF00FF;
-    const std::uint64_t fours = (twos * 100 + (twos >> 16)) & 0x0000FFFF0000FFFF;
-    return static_cast<std::int64_t>((fours * 10000 + (fours >> 32)) & 0xFFFFFFFF);
-  }
-
- private:
-  static constexpr std::uint64_t kOnes = 0x0101010101010101;
-
-  std::uint64_t others() const {
-    return (digits_ | (digits_ + kOnes * (0x80 - 10))) & kOnes * 0x80;
-  }
-
-  std::uint64_t digits_;
-};
+using detail::DigitWord;
 
 // An empty text may have no bytes to load.
 inline const char* LoadableData(std::string_view text) {
@@ -70,20 +28,16 @@ inline const char* LoadableData(std::string_view text) {
 // The commonest numbers: one to eight digits. It takes no branch.
 inline bool ParseShortNumber(std::string_view text, Decimal& number) {
   const DigitWord word({LoadableData(text), (text.size() - 1) % 8 + 1});
-  number = Decimal(word.value());
+  number = Decimal::FromShort(word.value());
   return int{text.size() - 1 < 8} + int{word.is_whole()} == 2;
 }
 
 // One to 16 digits, likewise.
 inline bool ParseLongNumber(std::string_view text, Decimal& number) {
-  const char* const data = LoadableData(text);
-  const std::size_t first_bytes = (text.size() - 1) % 8 + 1;
-  const DigitWord first({data, first_bytes});
-  DigitWord second({data + first_bytes, 8});
-  second.ClearUnless(text.size() > 8);
-  static constexpr std::array<std::int64_t, 2> kFactors = {1, 100'000'000};
-  number = Decimal(first.value() * kFactors[text.size() > 8 ? 1 : 0] + second.value());
-  return int{text.size() - 1 < 16} + int{first.is_whole()} + int{second.is_whole()} == 3;
+  std::int64_t units = 0;
+  const bool is_whole = ParsePaddedDigits({LoadableData(text), text.size()}, units);
+  number = Decimal::FromShort(units);
+  return is_whole;
 }
 
 // Any minus sign, and then up to 16 digits and points, of which one at most is a point. It takes

@@ -67,8 +67,9 @@ inline std::string_view TakeUntil(std::string_view& text, char end) {
 }
 
 // The same, and faster, for text that is null or padded.
-inline std::string_view TakePaddedUntil(std::string_view& text, char end) {
-  const std::string_view taken(text.data(), detail::FindInPadded(text, end));
+template <auto Find = detail::FindInPadded>
+std::string_view TakePaddedUntil(std::string_view& text, char end) {
+  const std::string_view taken(text.data(), Find(text, end));
   text.remove_prefix(std::min(taken.size() + 1, text.size()));
   return taken;
 }

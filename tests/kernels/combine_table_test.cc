@@ -69,7 +69,8 @@ class CheckedTable {
     }
     const std::size_t bytes = batch.size();
     MakeRoom(bytes);
-    ASSERT_EQ(table_.AbsorbShort({batch.append(kPaddingBytes, '\0').data(), bytes}), records);
+    ASSERT_EQ(table_.AbsorbShort({batch.append(kPaddingBytes, '\0').data(), bytes}).records,
+              records);
     ASSERT_EQ(table_.total_size(), expected_.size());
   }
 

@@ -26,10 +26,12 @@ template <std::size_t kSize>
   return true;
 }
 
-std::string_view TakeWord(std::string_view& text) { return TakePaddedUntil(text, ' '); }
+[[gnu::always_inline]] inline std::string_view TakeWord(std::string_view& text, char end = ' ') {
+  return TakePaddedUntil<detail::FindNearInPadded>(text, end);
+}
 
 std::string_view TakeTimestamp(std::string_view& line) {
-  if (HasShape(line, "9999-99-99T")) return TakeWord(line);
+  if (HasShape(line, "9999-99-99T")) return TakePaddedUntil(line, ' ');
   std::string_view time;
   const auto take = [&](const auto& shape) {
     if (!HasShape(line, shape)) return false;
@@ -67,12 +69,12 @@ bool ParseLine(std::string_view line, Fields& fields) {
     SkipStructuredData(line);
     Consume(line, " ");
     Consume(line, kByteOrderMark);
-  } else if (std::string_view rest = line, tag = TakeWord(rest); tag.ends_with(':')) {
+  } else if (std::string_view rest = line, tag = TakePaddedUntil(rest, ' '); tag.ends_with(':')) {
     tag.remove_suffix(1);
     // Programs with and without a number come at random, so this takes no branch on which it is.
     const char before_pid = (tag.data() + tag.size())[-1] == ']' ? '[' : ' ';
-    fields[kProgram] = TakePaddedUntil(tag, before_pid);
-    fields[kPid] = TakePaddedUntil(tag, ']');
+    fields[kProgram] = TakeWord(tag, before_pid);
+    fields[kPid] = TakeWord(tag, ']');
     line = rest;
   }
   fields[kMessage] = line;

@@ -7,12 +7,20 @@
 #include <span>
 #include <string_view>
 
+#include <spillway/detail/bytes.h>
+
 namespace spillway {
 
 // Follows each value that the mapper emits.
 struct [[gnu::packed]] GatheredNumber {
   std::uint32_t count = 0;  // One, or zero for no number.
   std::int64_t number = 0;
+
+  // Field by field. A copy of the whole would pass through the stack, and stall there.
+  static GatheredNumber At(const char* from) {
+    return {detail::Load<std::uint32_t>(from), detail::Load<std::int64_t>(from + sizeof count)};
+  }
+  void Write(char* to) const { detail::Store(detail::Store(to, count), number); }
 };
 
 // A key as it leaves a worker's combine table. A key may leave many times, so the job's result must

@@ -1,7 +1,6 @@
 // Keys and values as text, laid out as Hadoop's TextOutputFormat does it.
 #pragma once
 
-#include <charconv>
 #include <concepts>
 #include <optional>
 #include <string>
@@ -35,11 +34,12 @@ void AppendText(ByteBuffer& out, const T& value, std::string_view separator = "\
   } else if constexpr (std::is_enum_v<T>) {
     AppendText(out, +static_cast<std::underlying_type_t<T>>(value));
   } else if constexpr (std::integral<T>) {
-    constexpr int kMaxDigits = 20;
-    char* const to = out.Reserve(kMaxDigits);
-    out.SetEnd(std::cmp_less(+value, 0)
-                   ? std::to_chars(to, to + kMaxDigits, +value).ptr
-                   : detail::WriteWholeNumber(to, static_cast<std::uint64_t>(value)));
+    constexpr int kMaxBytes = 21;
+    const bool is_negative = std::cmp_less(+value, 0);
+    const auto bits = static_cast<std::uint64_t>(value);
+    char* const to = out.Reserve(kMaxBytes);
+    *to = '-';
+    out.SetEnd(detail::WriteWholeNumber(to + int{is_negative}, is_negative ? -bits : bits));
   } else if constexpr (std::floating_point<T>) {
     detail::AppendFloat(out, value);
   } else if constexpr (detail::kIsInstance<T, Descending>) {

@@ -24,6 +24,9 @@ class Decimal {
   // `units` divided by 10 to the power of `scale`.
   explicit Decimal(std::int64_t units, int scale = 0) : Decimal(Packed(units, scale)) {}
 
+  // The same, and faster, for a whole number of up to 16 digits.
+  static Decimal FromShort(std::int64_t units) { return FromWords(units << 8, 0); }
+
   // Like 12, -0.5, +.5 or 1.5e3, with any spaces around it. Nothing if it is not, or is too long.
   static std::optional<Decimal> Parse(std::string_view text);
   // Whether Parse fails at most because the number is too long.

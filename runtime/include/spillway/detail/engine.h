@@ -98,6 +98,8 @@ struct JobOps {
   ReduceFunction combine_groups = nullptr;  // A combiner written as a reducer.
   ReduceFunction reduce = nullptr;
   bool reducer_has_state = false;
+
+  bool has_combiner() const { return combine != nullptr || combine_groups != nullptr; }
 };
 
 // A job's budget, cancellation and running totals, which the jobs of a chain share.
