@@ -33,7 +33,7 @@ struct SessionFormat {
   std::string header() const { return writer.header(); }
 
   void operator()(std::string_view group, const Span& session, ByteBuffer& out) const {
-    CellList& cells = CellList::Fresh(writer.width());
+    OpenRow cells(writer, out);
     KeyFields fields(group);
     key.AddCells(fields, cells);
     cells.Add(session.start, zone);
@@ -43,7 +43,7 @@ struct SessionFormat {
     const auto fraction = static_cast<std::int64_t>(nanos % kNanosPerSecond);
     cells.Add(fraction == 0 ? seconds : seconds + Decimal(fraction, 9));
     cells.Add(Decimal(session.records));
-    writer.Append(cells.cells(), out);
+    cells.Close();
   }
 
   const GroupKey& key;

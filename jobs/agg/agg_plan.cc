@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <spillway/text.h>
 
+#include "records/packed_cells.h"
 #include "records/record_flags.h"
 
 namespace spillway::jobs {
@@ -130,7 +131,7 @@ Decimal AggPlan::Number(const Column& column, std::string_view value) const {
   return total.DividedBy(static_cast<std::uint64_t>(totals_.Count(column.divisor, value.data())));
 }
 
-void AggPlan::AddCells(KeyFields& key, std::string_view value, CellList& cells) const {
+void AggPlan::AddCells(KeyFields& key, std::string_view value, OpenRow& cells) const {
   key_.AddCells(key, cells);
   for (const Column& column : columns_) {
     if (column.is_result()) {

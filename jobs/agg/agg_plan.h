@@ -69,7 +69,7 @@ class AggPlan {
   // Throws Error(kUsage) unless the name is a column's, or a field or function that only one has.
   std::size_t FindColumn(std::string_view name) const;
 
-  void AddCells(KeyFields& key, std::string_view value, CellList& cells) const;
+  void AddCells(KeyFields& key, std::string_view value, OpenRow& cells) const;
   // Appends bytes that sort as the column does. Null is the least.
   void AppendRank(std::size_t index, bool descending, std::string_view key, std::string_view value,
                   ByteBuffer& to) const;

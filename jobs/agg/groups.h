@@ -18,10 +18,10 @@ struct GroupFormat {
   std::string header() const { return writer.header(); }
 
   void operator()(std::string_view key, std::string_view value, ByteBuffer& out) const {
-    CellList& cells = CellList::Fresh(writer.width());
+    OpenRow cells(writer, out);
     KeyFields fields(key);
     plan.AddCells(fields, value, cells);
-    writer.Append(cells.cells(), out);
+    cells.Close();
   }
 
   const AggPlan& plan;

@@ -14,6 +14,7 @@
 
 #include "groups.h"
 #include "ranks.h"
+#include "records/packed_cells.h"
 
 namespace spillway::jobs {
 namespace {
@@ -88,8 +89,8 @@ class ValueMapper {
       const Decimal value = rows[row][series.number];
       const Decimal::Ordinal ordinal = value.ordinal();
       const bool is_gathered = !value.is_null() && ordinal.second == 0;
-      TotalsShape::Set(values + (row + 1) * bytes - sizeof(GatheredNumber),
-                       GatheredNumber{is_gathered, ordinal.first});
+      GatheredNumber{is_gathered, ordinal.first}.Write(values + (row + 1) * bytes -
+                                                       sizeof(GatheredNumber));
       if (ordinal.second == 0) continue;
       ByteBuffer& key = KeyBeforeItem(rows[row], number);
       AppendStretch(key, ordinal);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "records/packed_cells.h"
+
 namespace spillway::jobs {
 namespace {
 
@@ -108,13 +110,13 @@ JoinPlan::Side JoinPlan::LeftKeys() const {
 
 std::string_view JoinPlan::Line(std::span<const std::string_view> left,
                                 std::optional<std::string_view> right, ByteBuffer& scratch) const {
-  CellList& cells = CellList::Fresh(is_from_right_.size());
+  scratch.Truncate(0);
+  OpenRow cells(*writer_, scratch);
   auto next_left = left.begin();
   for (const bool is_from_right : is_from_right_) {
     cells.Add(!is_from_right ? *next_left++ : right ? TakeCell(*right) : std::string_view());
   }
-  scratch.Truncate(0);
-  writer_->Append(cells.cells(), scratch);
+  cells.Close();
   return scratch.view();
 }
 

@@ -11,6 +11,7 @@
 
 #include "join_plan.h"
 #include "records/hot_keys.h"
+#include "records/packed_cells.h"
 
 namespace spillway::jobs {
 namespace {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <spillway/error.h>
 
+#include "packed_cells.h"
 #include "record_flags.h"
 
 namespace spillway::jobs {

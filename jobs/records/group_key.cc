@@ -59,7 +59,7 @@ void GroupKey::TakeFields(KeyFields& key, Visit visit) const {
   }
 }
 
-void GroupKey::AddCells(KeyFields& key, CellList& cells) const {
+void GroupKey::AddCells(KeyFields& key, OpenRow& cells) const {
   TakeFields(key, [&]<class Value>(Value value) {
     if constexpr (std::same_as<Value, Instant>) {
       cells.Add(value, zone_);
@@ -67,6 +67,20 @@ void GroupKey::AddCells(KeyFields& key, CellList& cells) const {
       cells.Add(value);
     }
   });
+}
+
+std::vector<std::string> GroupKey::Texts(KeyFields& key) const {
+  std::vector<std::string> texts;
+  TakeFields(key, [&]<class Value>(Value value) {
+    ByteBuffer text;
+    if constexpr (std::same_as<Value, Instant>) {
+      zone_.AppendText(text, value);
+    } else {
+      text.Append(value);
+    }
+    texts.emplace_back(text.view());
+  });
+  return texts;
 }
 
 std::size_t GroupKey::Length(std::string_view bytes) const {

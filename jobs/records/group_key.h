@@ -11,7 +11,6 @@
 #include <spillway/key_fields.h>
 #include <spillway/records.h>
 
-#include "cell_list.h"
 #include "row_writer.h"
 
 namespace spillway::jobs {
@@ -70,8 +69,9 @@ class GroupKey {
   }
   bool HasNull(Row row) const;
 
-  // Takes the key from the front of `key`.
-  void AddCells(KeyFields& key, CellList& cells) const;
+  // Both take the key from the front of `key`.
+  void AddCells(KeyFields& key, OpenRow& cells) const;
+  std::vector<std::string> Texts(KeyFields& key) const;
   // The length of the closed key at the front of `bytes`.
   std::size_t Length(std::string_view bytes) const;
   // Appends one field of a key, closed, to another key.

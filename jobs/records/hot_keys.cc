@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace spillway::jobs {
 namespace {
@@ -13,13 +14,12 @@ std::string ReadableKey(std::string bytes, const GroupKey& key, KeyWrapping wrap
   // The profile cuts long keys short, and zeros complete any field.
   bytes.append((key.size() + 1) * sizeof(Instant), '\0');
   KeyFields fields(std::string_view(bytes).substr(wrapping.bytes_before));
-  CellList& cells = CellList::Fresh(key.size() + 1);
-  key.AddCells(fields, cells);
+  std::vector<std::string> cells = key.Texts(fields);
   if (wrapping.has_series_item && fields.rest().find_first_not_of('\0', 1) == 1) {
-    cells.Add(fields.rest().substr(1));
+    cells.emplace_back(fields.rest().substr(1));
   }
   std::string text;
-  for (const std::string_view cell : cells.cells()) {
+  for (const std::string_view cell : cells) {
     const std::string_view shown = cell.substr(0, cell.find_last_not_of('\0') + 1);
     text.append(text.empty() ? "" : " | ").append(shown.empty() ? "(null)" : shown);
   }

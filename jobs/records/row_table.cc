@@ -14,6 +14,8 @@
 #include <spillway/keyed_hash.h>
 #include <spillway/run.h>
 
+#include "packed_cells.h"
+
 namespace spillway::jobs {
 namespace {
 

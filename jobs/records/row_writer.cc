@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -11,41 +12,50 @@
 namespace spillway::jobs {
 namespace {
 
-// Counts the tabs, line ends and other low controls, the quotes, and `third`. The text is followed
-// by at least 16 spaces.
-std::size_t CountUnusual(std::string_view text, char third) {
-  using Bytes = unsigned char __attribute__((vector_size(16)));
-  std::size_t count = 0;
-  for (std::size_t at = 0; at < text.size(); at += sizeof(Bytes)) {
-    Bytes bytes;
-    std::memcpy(&bytes, text.data() + at, sizeof bytes);
-    const auto ones =
-        ((bytes <= '\r') | (bytes == '"') | (bytes == static_cast<unsigned char>(third))) & 1;
-    std::array<std::uint64_t, 2> words;
-    std::memcpy(words.data(), &ones, sizeof words);
-    count += (words[0] + words[1]) * 0x0101010101010101 >> 56;
-  }
-  return count;
+using Bytes = unsigned char __attribute__((vector_size(16)));
+
+template <class Piece>
+Piece CopyPiece(std::string_view text, char* to, std::size_t at) {
+  Piece piece;
+  std::memcpy(&piece, text.data() + at, sizeof piece);
+  std::memcpy(to + at, &piece, sizeof piece);
+  return piece;
 }
 
-// Most rows of TSV need no escape, which one look at the whole row shows.
-bool TryAppendPlainTsv(std::span<const std::string_view> cells, ByteBuffer& out) {
-  constexpr std::size_t kSpaces = 16;
-  if (cells[0].starts_with("\xEF\xBB\xBF")) return false;
-  std::size_t bytes = cells.size();
-  for (const std::string_view cell : cells) bytes += cell.size();
-  char* const begin = out.Reserve(bytes + kSpaces);
-  char* to = begin;
-  for (const std::string_view cell : cells) {
-    to = std::copy(cell.begin(), cell.end(), to);
-    *to++ = '\t';
-  }
-  to[-1] = '\n';
-  std::memset(to, ' ', kSpaces);
-  if (CountUnusual({begin, to}, '\\') != cells.size()) return false;
-  out.SetEnd(to);
-  return true;
+// Copies a short text as its first piece and its last, and returns those, repeated.
+template <class Piece>
+Bytes CopyEnds(std::string_view text, char* to) {
+  using Pieces [[gnu::vector_size(sizeof(Bytes))]] = Piece;
+  Pieces pieces = Pieces{} + CopyPiece<Piece>(text, to, 0);
+  pieces[0] = CopyPiece<Piece>(text, to, text.size() - sizeof(Piece));
+  return std::bit_cast<Bytes>(pieces);
 }
+
+// Copies the text, and returns whether it has no quote, backslash, tab, line end or lower control.
+bool CopyIfPlain(std::string_view text, char* to) {
+  const auto unusual_in = [](Bytes bytes) {
+    return (bytes <= '\r') | (bytes == '"') | (bytes == '\\');
+  };
+  decltype(unusual_in(Bytes{})) unusual = {};
+  if (text.size() >= sizeof(Bytes)) {
+    const std::size_t last = text.size() - sizeof(Bytes);
+    for (std::size_t at = 0; at < text.size(); at += sizeof(Bytes)) {
+      unusual |= unusual_in(CopyPiece<Bytes>(text, to, std::min(at, last)));
+    }
+  } else if (text.size() >= 8) {
+    unusual = unusual_in(CopyEnds<std::uint64_t>(text, to));
+  } else if (text.size() >= 4) {
+    unusual = unusual_in(CopyEnds<std::uint32_t>(text, to));
+  } else if (text.size() >= 2) {
+    unusual = unusual_in(CopyEnds<std::uint16_t>(text, to));
+  } else if (text.size() == 1) {
+    unusual = unusual_in(Bytes{} + CopyPiece<unsigned char>(text, to, 0));
+  }
+  const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(unusual);
+  return (words[0] | words[1]) == 0;
+}
+
+bool IsCsv(RowStyle style) { return style == RowStyle::kCsv || style == RowStyle::kRawCsv; }
 
 }  // namespace
 
@@ -62,7 +72,7 @@ RowWriter::RowWriter(RowStyle style, std::vector<OutputColumn> columns, bool has
     : style_(style), columns_(std::move(columns)), has_header_(has_header) {
   for (const OutputColumn& column : columns_) {
     ByteBuffer key;
-    key.Append(json_keys_.empty() ? "" : ",");
+    key.Append(json_keys_.empty() ? '{' : ',');
     AppendJsonString(key, column.name);
     key.Append(':');
     json_keys_.emplace_back(key.view());
@@ -80,41 +90,45 @@ std::string RowWriter::header() const {
 }
 
 void RowWriter::Append(std::span<const std::string_view> cells, ByteBuffer& out) const {
-  if (style_ == RowStyle::kJsonLines) return AppendJson(cells, out);
-  if (style_ == RowStyle::kTsv && !cells.empty() && TryAppendPlainTsv(cells, out)) return;
-  AppendDelimited(cells, out);
+  OpenRow row(*this, out);
+  for (const std::string_view cell : cells) row.Add(cell);
+  row.Close();
 }
 
-void RowWriter::AppendDelimited(std::span<const std::string_view> cells, ByteBuffer& out) const {
-  const bool is_csv = style_ == RowStyle::kCsv || style_ == RowStyle::kRawCsv;
-  for (std::size_t index = 0; index < cells.size(); ++index) {
-    if (index != 0) out.Append(is_csv ? ',' : '\t');
-    if (is_csv) {
-      AppendCsvCell(out, cells[index], style_ == RowStyle::kCsv);
-    } else if (style_ == RowStyle::kTsv) {
-      AppendTsvCell(out, cells[index]);
-    } else {
-      AppendPrintable(out, cells[index]);
-    }
+void OpenRow::AddTsv(std::string_view text) {
+  char* const to = out_.Reserve(text.size() + 1);
+  // A reader drops a byte-order mark from the start of a line.
+  if (!CopyIfPlain(text, to) || (out_.size() == begin_ && text.starts_with("\xEF\xBB\xBF"))) {
+    AppendTsvCell(out_, text);
+    return out_.Append('\t');
   }
+  to[text.size()] = '\t';
+  out_.SetEnd(to + text.size() + 1);
+}
+
+void OpenRow::AddStyled(std::string_view text) {
+  const std::size_t index = styled_cells_++;
+  const RowStyle style = writer_.style_;
+  if (style != RowStyle::kJsonLines) {
+    if (index != 0) out_.Append(IsCsv(style) ? ',' : '\t');
+    return IsCsv(style) ? AppendCsvCell(out_, text, style == RowStyle::kCsv)
+                        : AppendPrintable(out_, text);
+  }
+  out_.Append(writer_.json_keys_[index]);
+  if (text.empty()) {
+    out_.Append("null");
+  } else if (writer_.columns_[index].is_number) {
+    out_.Append(text);
+  } else {
+    AppendJsonString(out_, text);
+  }
+}
+
+void OpenRow::CloseStyled() {
+  if (writer_.style_ == RowStyle::kJsonLines) out_.Append(styled_cells_ == 0 ? "{}" : "}");
   // An empty line would not be a row.
-  if (is_csv && cells.size() == 1 && cells[0].empty()) out.Append("\"\"");
-  out.Append('\n');
-}
-
-void RowWriter::AppendJson(std::span<const std::string_view> cells, ByteBuffer& out) const {
-  out.Append('{');
-  for (std::size_t index = 0; index < cells.size(); ++index) {
-    out.Append(json_keys_[index]);
-    if (cells[index].empty()) {
-      out.Append("null");
-    } else if (columns_[index].is_number) {
-      out.Append(cells[index]);
-    } else {
-      AppendJsonString(out, cells[index]);
-    }
-  }
-  out.Append("}\n");
+  if (IsCsv(writer_.style_) && styled_cells_ == 1 && out_.size() == begin_) out_.Append("\"\"");
+  out_.Append('\n');
 }
 
 }  // namespace spillway::jobs

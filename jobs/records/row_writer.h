@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -7,6 +8,8 @@
 #include <vector>
 
 #include <spillway/byte_buffer.h>
+#include <spillway/decimal.h>
+#include <spillway/instant.h>
 
 namespace spillway::jobs {
 
@@ -31,18 +34,59 @@ class RowWriter {
  public:
   RowWriter(RowStyle style, std::vector<OutputColumn> columns, bool has_header);
 
-  std::size_t width() const { return columns_.size(); }
   std::string header() const;
   void Append(std::span<const std::string_view> cells, ByteBuffer& out) const;
 
  private:
-  void AppendDelimited(std::span<const std::string_view> cells, ByteBuffer& out) const;
-  void AppendJson(std::span<const std::string_view> cells, ByteBuffer& out) const;
+  friend class OpenRow;
 
   RowStyle style_;
   std::vector<OutputColumn> columns_;
   bool has_header_;
   std::vector<std::string> json_keys_;
+};
+
+// Appends one row, a cell for each of the writer's columns. Null is an empty cell.
+class OpenRow {
+ public:
+  OpenRow(const RowWriter& writer, ByteBuffer& out)
+      : writer_(writer), out_(out), is_tsv_(writer.style_ == RowStyle::kTsv), begin_(out.size()) {}
+
+  void Add(std::string_view text) { is_tsv_ ? AddTsv(text) : AddStyled(text); }
+  void Add(Decimal number) {
+    AddFormatted([&](ByteBuffer& to) { number.AppendText(to); });
+  }
+  void Add(Instant time, const TimeZone& zone) {
+    AddFormatted([&](ByteBuffer& to) { zone.AppendText(to, time); });
+  }
+
+  void Close() {
+    if (!is_tsv_ || out_.size() == begin_) return CloseStyled();
+    out_.data()[out_.size() - 1] = '\n';
+  }
+
+ private:
+  // For text that needs no escape in TSV.
+  void AddFormatted(auto append) {
+    if (is_tsv_) {
+      append(out_);
+      return out_.Append('\t');
+    }
+    thread_local ByteBuffer text;
+    text.Truncate(0);
+    append(text);
+    AddStyled(text.view());
+  }
+
+  void AddTsv(std::string_view text);
+  void AddStyled(std::string_view text);
+  void CloseStyled();
+
+  const RowWriter& writer_;
+  ByteBuffer& out_;
+  bool is_tsv_;  // Each cell then ends with a tab, until the row is closed.
+  std::size_t begin_;
+  std::size_t styled_cells_ = 0;
 };
 
 // An output format for a job whose values are finished lines.

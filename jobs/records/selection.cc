@@ -1,7 +1,5 @@
 #include "selection.h"
 
-#include "cell_list.h"
-
 namespace spillway::jobs {
 
 Selection::Selection(RecordCommand& command, RecordReader& reader, std::vector<std::string> names) {
@@ -25,9 +23,9 @@ Selection::Selection(RecordCommand& command, RecordReader& reader, std::vector<s
 std::string_view Selection::Line(Row row, ByteBuffer& scratch) const {
   scratch.Truncate(0);
   if (writer_) {
-    CellList& cells = CellList::Fresh(fields_.size());
+    OpenRow cells(*writer_, scratch);
     for (const TextField field : fields_) cells.Add(row[field]);
-    writer_->Append(cells.cells(), scratch);
+    cells.Close();
   } else {
     scratch.Append(row[fields_[0]]);
     scratch.Append('\n');

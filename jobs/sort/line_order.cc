@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include <spillway/error.h>
 
@@ -19,8 +20,6 @@ namespace spillway::jobs {
 namespace {
 
 using LineLength = std::uint32_t;
-
-constexpr std::size_t kPaddingBytes = 64;  // For Emitter::Padded.
 
 // No line is long enough for the last byte of its length to be kBareInteger.
 constexpr char kBeforeInteger = '\x00';
@@ -79,13 +78,38 @@ LineOrder::LineOrder(const LineSortFlags& flags)
       has_mark_(ends_with_line_ && keys_.size() == 1 && keys_[0].modifiers.numeric &&
                 keys_[0].start.fields == 0 && keys_[0].start.bytes == 0) {}
 
-std::string_view LineOrder::SortKey(std::string_view line, std::string& buffer) const {
-  if (!has_keys() && !reverse_) return line;
-  const std::size_t most =
-      (keys_.size() + 1) * (line.size() + OrderedNumber::kExtraBytes) + kPaddingBytes;
-  if (buffer.size() < most) buffer.resize(most);
+std::size_t LineOrder::MostBytes(std::size_t lines, std::size_t line_bytes) const {
+  return (keys_.size() + 1) * (line_bytes + lines * OrderedNumber::kExtraBytes);
+}
 
-  char* to = buffer.data();
+std::string_view LineOrder::SortKey(std::string_view line, ByteBuffer& buffer) const {
+  if (!has_keys() && !reverse_) return line;
+  char* const begin = buffer.Reserve(MostBytes(1, line.size()));
+  return {begin, WriteSortKey(begin, line)};
+}
+
+void LineOrder::SortKeys(std::span<const std::string_view> lines, ByteBuffer& buffer,
+                         std::span<std::string_view> sort_keys) const {
+  const std::string_view text(lines.front().begin(), lines.back().end());
+  const bool may_be_integers = has_mark_ && !keys_[0].end;
+  const bool reverse = keys_[0].modifiers.reverse;
+  char* to = buffer.Reserve(MostBytes(lines.size(), text.size()));
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const std::string_view line = lines[index];
+    const bool is_padded =
+        std::cmp_greater_equal(text.end() - line.begin(), OrderedNumber::kPaddedBytes);
+    char* end =
+        may_be_integers && is_padded ? OrderedNumber::TryWriteInteger(line, to, reverse) : nullptr;
+    if (end != nullptr) {
+      *end++ = kBareInteger;
+    } else {
+      end = WriteSortKey(to, line);
+    }
+    sort_keys[index] = {std::exchange(to, end), end};
+  }
+}
+
+char* LineOrder::WriteSortKey(char* to, std::string_view line) const {
   if (has_mark_) {
     const KeyDefinition& key = keys_[0];
     const OrderedNumber number(key.end ? FindKey(line, key, separator_) : line);
@@ -93,7 +117,7 @@ std::string_view LineOrder::SortKey(std::string_view line, std::string& buffer) 
     const int spelling = number.CompareSpelling(line);
     if (spelling == 0) {
       *to = kBareInteger;
-      return {buffer.data(), to + 1};
+      return to + 1;
     }
     *to++ = (spelling < 0) != reverse_ ? kBeforeInteger : kAfterInteger;
   } else {
@@ -108,7 +132,7 @@ std::string_view LineOrder::SortKey(std::string_view line, std::string& buffer) 
     std::memcpy(to, &length, sizeof length);
     to += sizeof length;
   }
-  return {buffer.data(), to};
+  return to;
 }
 
 void LineOrder::AppendLineOf(std::string_view sort_key, ByteBuffer& out) const {

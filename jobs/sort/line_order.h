@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -25,11 +25,16 @@ class LineOrder {
   bool ends_with_line() const { return ends_with_line_; }
 
   // The result lies in `buffer` with padding after it, or is `line` itself.
-  std::string_view SortKey(std::string_view line, std::string& buffer) const;
+  std::string_view SortKey(std::string_view line, ByteBuffer& buffer) const;
+  // The same for lines that follow each other in memory. Needs has_keys().
+  void SortKeys(std::span<const std::string_view> lines, ByteBuffer& buffer,
+                std::span<std::string_view> sort_keys) const;
   // Recovers the line from its padded sort key. Needs has_keys() and ends_with_line().
   void AppendLineOf(std::string_view sort_key, ByteBuffer& out) const;
 
  private:
+  std::size_t MostBytes(std::size_t lines, std::size_t line_bytes) const;
+  char* WriteSortKey(char* to, std::string_view line) const;
   char* WriteKey(char* to, std::string_view text, const KeyModifiers& modifiers) const;
   char* WriteText(char* to, std::string_view text, bool reverse) const;
 

@@ -2,6 +2,7 @@
 
 #include <spillway/spillway.h>
 
+#include "keyed_lines.h"
 #include "line_order.h"
 
 namespace spillway::jobs {
@@ -13,16 +14,18 @@ class LineRunner {
   LineRunner(const Command& command, char terminator)
       : command_(command), terminator_(terminator) {}
 
+  DelimitedFormat lines() const { return {std::string(1, terminator_)}; }
+
   // `append_line(key, value, out)` writes a line without its terminator.
-  template <class J, class AppendLine>
-  Stats operator()(const J& job, AppendLine append_line) const {
+  template <class J, class Format, class AppendLine>
+  Stats operator()(const J& job, Format input_format, AppendLine append_line) const {
     const auto format = [append_line, terminator = terminator_](const auto& key, const auto& value,
                                                                 ByteBuffer& out) {
       append_line(key, value, out);
       out.Append(terminator);
     };
-    return Run(job, Read(command_.input, DelimitedFormat{std::string(1, terminator_)}),
-               Formatted(command_.sink, format), command_.options);
+    return Run(job, Read(command_.input, std::move(input_format)), Formatted(command_.sink, format),
+               command_.options);
   }
 
  private:
@@ -34,29 +37,32 @@ template <class Key>
 Stats SortWholeLines(const LineRunner& run, bool unique) {
   const auto job = Map<Key>([](std::string_view line, auto& emit) { emit(line); });
   const auto append = [](const Key& line, Nothing, ByteBuffer& out) { AppendText(out, line); };
-  return unique ? run(job.Combine([](Nothing&, Nothing) {}), append) : run(job, append);
+  return unique ? run(job.Combine([](Nothing&, Nothing) {}), run.lines(), append)
+                : run(job, run.lines(), append);
 }
 
 // The line is the last part of its own sort key, so it travels only once.
 Stats SortByKeysThenLine(const LineRunner& run, const LineOrder& order) {
-  return run(Map<std::string_view>(
-                 [&order, buffer = std::string()](std::string_view line, auto& emit) mutable {
-                   emit.Padded(order.SortKey(line, buffer), Nothing());
-                 }),
+  const auto job = Map<std::string_view>([](const KeyedLines& batch, auto& emit) {
+    for (const std::string_view key : batch.sort_keys) emit.Padded(key, Nothing());
+  });
+  return run(job, KeyedLineFormat{run.lines(), order},
              [&](std::string_view key, Nothing, ByteBuffer& out) { order.AppendLineOf(key, out); });
 }
 
 // The engine keeps the values of a key in input order.
 Stats SortStably(const LineRunner& run, const LineOrder& order, bool unique) {
-  const auto job = Map<std::string_view, std::string_view>(
-      [&order, buffer = std::string()](std::string_view line, auto& emit) mutable {
-        emit.Padded(order.SortKey(line, buffer), line);
-      });
+  const auto job = Map<std::string_view, std::string_view>([](const KeyedLines& batch, auto& emit) {
+    for (std::size_t index = 0; index < batch.lines.size(); ++index) {
+      emit.Padded(batch.sort_keys[index], batch.lines[index]);
+    }
+  });
+  const KeyedLineFormat format{run.lines(), order};
   const auto keep_first = [](std::string_view, auto& lines, auto& emit) {
     emit(Nothing(), *lines.begin());
   };
   const auto append = [](auto, std::string_view line, ByteBuffer& out) { out.Append(line); };
-  return unique ? run(job.Reduce<Nothing>(keep_first), append) : run(job, append);
+  return unique ? run(job.Reduce<Nothing>(keep_first), format, append) : run(job, format, append);
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ class OrderChecker {
  private:
   const LineOrder& order_;
   bool strict_;
-  std::string buffers_[2];
+  ByteBuffer buffers_[2];
   unsigned turn_ = 0;
   std::optional<std::string_view> previous_key_;
 };
@@ -49,12 +49,13 @@ struct LandmarkFormat {
   using Record = Landmark;
 
   DelimitedFormat lines;
-  OrderChecker fresh_checker;
+  const LineOrder& order;
+  bool strict;
 
   FramingPtr framing() const { return lines.framing(); }
 
   void Parse(const Block& block, auto&& map) const {
-    OrderChecker checker = fresh_checker;
+    OrderChecker checker(order, strict);
     Landmark latest;
     const auto pass_on = [&] {
       if (latest.lines != 0) map(latest, latest.offset);
@@ -84,7 +85,7 @@ Stats CheckLines(const LineSortFlags& flags, const Command& command, bool& is_so
   }
   const LineOrder order(flags);
   OrderChecker checker(order, flags.unique);
-  const LandmarkFormat format{{std::string(1, flags.terminator())}, checker};
+  const LandmarkFormat format{{std::string(1, flags.terminator())}, order, flags.unique};
 
   std::string lines[2];  // The current one and the one before.
   std::uint64_t landmarks = 0;

@@ -9,6 +9,7 @@
 #include <bit>
 #include <cstring>
 
+#include <spillway/scan.h>
 #include <spillway/text.h>
 
 #include "key_definition.h"
@@ -28,6 +29,12 @@ char* WriteLowBytes(char* to, std::uint64_t number, std::size_t bytes) {
   const std::uint64_t word = htobe64(std::rotr(number, static_cast<int>(8 * bytes)));
   std::memcpy(to, &word, sizeof word);
   return to + bytes;
+}
+
+char* WriteWhole(char* to, std::uint64_t whole, std::uint64_t flip) {
+  const std::size_t bytes = (std::bit_width(whole) + 7) / 8;
+  *to = static_cast<char>((kNoWholeBytes + bytes) ^ flip);
+  return WriteLowBytes(to + 1, whole ^ flip, bytes);
 }
 
 char* WriteHalfBytes(char* to, std::string_view first, std::string_view second,
@@ -75,10 +82,17 @@ char* OrderedNumber::Write(char* to, bool reverse) const {
     to = WriteLowBytes(to, (kLongWhole << 32 | whole_.size()) ^ flip, 5);
     return WriteHalfBytes(to, whole_, fraction_, flip);
   }
-  const std::size_t bytes = (std::bit_width(whole_value_) + 7) / 8;
-  *to = static_cast<char>((kNoWholeBytes + bytes) ^ flip);
-  to = WriteLowBytes(to + 1, whole_value_ ^ flip, bytes);
+  to = WriteWhole(to, whole_value_, flip);
   return fraction_.empty() ? WriteLowBytes(to, flip, 1) : WriteHalfBytes(to, {}, fraction_, flip);
+}
+
+char* OrderedNumber::TryWriteInteger(std::string_view text, char* to, bool reverse) {
+  const bool is_negative = *text.data() == '-';
+  const std::string_view digits(text.data() + int{is_negative}, text.size() - int{is_negative});
+  std::int64_t whole = 0;
+  if (!ParsePaddedDigits(digits, whole) || digits[0] == '0') return nullptr;
+  const std::uint64_t flip = -std::uint64_t{reverse != is_negative};
+  return WriteLowBytes(WriteWhole(to, whole, flip), flip, 1);
 }
 
 // Blanks and leading zeros sort before any other start that the number can have. Without a whole
@@ -95,9 +109,7 @@ void OrderedNumber::AppendInteger(std::string_view bytes, bool reverse, ByteBuff
   std::uint64_t word = 0;
   std::memcpy(&word, bytes.data() + 1, sizeof word);
   const std::uint64_t value = (be64toh(word) ^ flip) >> (64 - 8 * whole_bytes);
-  char* const sign = out.Reserve(1);
-  *sign = '-';
-  out.SetEnd(sign + std::size_t{is_flipped != reverse});
+  if (is_flipped != reverse) out.Append('-');
   AppendText(out, value);
 }
 

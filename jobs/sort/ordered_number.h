@@ -21,6 +21,11 @@ class OrderedNumber {
   // another. Returns their end.
   char* Write(char* to, bool reverse) const;
 
+  // The same, and faster, for just an integer of up to 16 digits, spelled the usual way. Returns
+  // null for any other text. So many bytes from its start must be readable.
+  static constexpr std::size_t kPaddedBytes = 17;
+  static char* TryWriteInteger(std::string_view text, char* to, bool reverse);
+
   // For the line that the text begins: negative, zero or positive as it comes before, is, or comes
   // after the shortest spelling of the number. It is zero only for what AppendInteger can restore.
   int CompareSpelling(std::string_view line) const;

@@ -1,5 +1,6 @@
 // Sort keys against a comparison that follows the words of POSIX.
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <optional>
 #include <string>
@@ -81,11 +82,19 @@ void CheckLineOrder(std::string_view input) {
   if (expected == 0 && !flags.stable)
     expected = ComparePlainly(lines[0], lines[1], {.reverse = has('r')});
 
-  std::string a_buffer, b_buffer;
+  ByteBuffer a_buffer, b_buffer;
   const std::string_view a = order->SortKey(lines[0], a_buffer);
   Require((a <=> order->SortKey(lines[1], b_buffer)) == (expected <=> 0),
           "sort keys order as the flags ask");
-  if (!order->has_keys() || !order->ends_with_line()) return;
+  if (!order->has_keys()) return;
+  const std::string joined =
+      lines[0] + flags.terminator() + lines[1] + flags.terminator() + std::string(32, '7');
+  const std::array batch = {std::string_view(joined).substr(0, lines[0].size()),
+                            std::string_view(joined).substr(joined.size() - 32)};
+  std::array<std::string_view, batch.size()> keys;
+  order->SortKeys(batch, b_buffer, keys);
+  Require(keys[0] == a, "a line has the same key in a batch");
+  if (!order->ends_with_line()) return;
   ByteBuffer line;
   order->AppendLineOf(a, line);
   Require(line.view() == lines[0], "a line is recovered from its sort key");
