@@ -19,14 +19,15 @@ constexpr std::uint64_t kAddressMask = (std::uint64_t{1} << 48) - 1;
 using Piece = std::uint64_t __attribute__((vector_size(kMinKeyBytes)));
 constexpr std::size_t kMaxPiecedBytes = 4 * sizeof(Piece);
 
-// A key of up to 64 bytes is taken as two or four pieces that may overlap. Calls visit(number,
-// offset) for each.
+// A key of up to 64 bytes is taken as four pieces that may overlap, without a branch on its length.
+// Calls visit(number, offset) for each.
 void ForEachPiece(std::size_t key_bytes, const auto& visit) {
+  const std::size_t last = key_bytes - sizeof(Piece);
+  const std::size_t second = std::min(last, sizeof(Piece));
   visit(0, 0);
-  visit(1, key_bytes - sizeof(Piece));
-  if (key_bytes <= 2 * sizeof(Piece)) return;
-  visit(2, sizeof(Piece));
-  visit(3, key_bytes - 2 * sizeof(Piece));
+  visit(1, second);
+  visit(2, last - second);
+  visit(3, last);
 }
 
 bool HasKey(const char* record, std::string_view key, std::size_t header_bytes) {

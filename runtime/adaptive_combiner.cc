@@ -14,6 +14,8 @@ namespace {
 constexpr std::uint64_t kFreeTableBytes = kMiB;
 // A table this small stays in the L2 cache, so it is kept sparse to avoid collisions.
 constexpr std::size_t kSparseTableBytes = 512 * kKiB;
+// New memory costs more than the collisions of a few records, so sparseness has to be earned.
+constexpr std::uint64_t kSeenBytesPerSparseByte = 32;
 // A table this small stays in the L3 cache, so it grows for any duplicates worth removing.
 constexpr std::size_t kCachedTableBytes = 8 * kMiB;
 constexpr std::size_t kMaxKeySpaceBytes = 8 * kMiB;
@@ -178,8 +180,10 @@ void AdaptiveCombiner::ForgetDense() {
 template <class Table>
 bool AdaptiveCombiner::TryForSlots(Table& table, Pages& slots, std::size_t batch_bytes) {
   const std::size_t most_new_keys = table.MaxRecordsIn(batch_bytes);
+  const std::uint64_t sparse_bytes =
+      std::min(limits_.sparse_bytes, seen_bytes_ / kSeenBytesPerSparseByte);
   const auto has_slots = [&] {
-    const std::size_t slots_per_key = slots.size() <= limits_.sparse_bytes ? 16 : 2;
+    const std::size_t slots_per_key = slots.size() <= sparse_bytes ? 16 : 2;
     return table.size() * slots_per_key <= table.slot_count() &&
            table.size() + most_new_keys <= table.slot_count() / 4 * 3;
   };
