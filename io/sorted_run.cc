@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <iterator>
 
-#include <isa-l/crc64.h>
+#include <isa-l/crc.h>
 
 namespace spillway::detail {
 
 std::uint64_t BlockChecksum(std::string_view block) {
   block.remove_prefix(sizeof(BlockHeader::checksum));
-  return crc64_ecma_refl(0, reinterpret_cast<const unsigned char*>(block.data()), block.size());
+  // A start of all ones keeps a block of zeros from passing.
+  return crc32_iscsi(reinterpret_cast<unsigned char*>(const_cast<char*>(block.data())),
+                     static_cast<int>(block.size()), ~0U);
 }
 
 void SortedRun::AddExtent(const Extent& extent) {

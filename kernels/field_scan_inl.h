@@ -119,25 +119,34 @@ HWY_INLINE std::uint64_t QuotedBytes(std::string_view text, Dialect dialect, std
   return quoted;
 }
 
+// Those of a block that lie outside quotes.
+struct BlockMarks {
+  std::uint64_t terminators;
+  std::uint64_t delimiters;  // With the terminators.
+};
+
 template <bool kHasSeparator, bool kHasQuotes>
-HWY_INLINE void CutBlock(const char* block, std::uint64_t valid, std::string_view text,
-                         Dialect dialect, RowScan& scan, std::uint32_t* marks,
-                         std::uint32_t* row_ends) {
-  std::uint64_t terminators = MatchBlock(block, IsByte{dialect.terminator}) & valid;
+HWY_INLINE BlockMarks FindMarks(const char* block, std::uint64_t valid, std::string_view text,
+                                Dialect dialect, RowScan& scan) {
+  const std::uint64_t terminators = MatchBlock(block, IsByte{dialect.terminator}) & valid;
   std::uint64_t delimiters = terminators;
   if constexpr (kHasSeparator) delimiters |= MatchBlock(block, IsByte{dialect.separator}) & valid;
-  if constexpr (kHasQuotes) {
-    const std::uint64_t quoted =
-        QuotedBytes(text, dialect, MatchBlock(block, IsByte{'"'}) & valid, delimiters,
-                    MatchBlock(block, IsByte{'\r'}) | ~valid, scan);
-    scan.quoted_terminators += hwy::PopCount(terminators & quoted);
-    terminators &= ~quoted;
-    delimiters &= ~quoted;
-  }
+  if constexpr (!kHasQuotes) return {terminators, delimiters};
+  const std::uint64_t quoted =
+      QuotedBytes(text, dialect, MatchBlock(block, IsByte{'"'}) & valid, delimiters,
+                  MatchBlock(block, IsByte{'\r'}) | ~valid, scan);
+  scan.quoted_terminators += hwy::PopCount(terminators & quoted);
+  return {terminators & ~quoted, delimiters & ~quoted};
+}
+
+template <bool kHasSeparator>
+HWY_INLINE void ListMarks(BlockMarks block, std::size_t place, RowScan& scan, std::uint32_t* marks,
+                          std::uint32_t* row_ends) {
+  auto [terminators, delimiters] = block;
   if constexpr (!kHasSeparator) {
-    ListBits<2>(delimiters, scan.scanned, marks + scan.marks);
+    ListBits<2>(delimiters, place, marks + scan.marks);
   } else {
-    ListManyBits(delimiters, scan.scanned, marks + scan.marks);
+    ListManyBits(delimiters, place, marks + scan.marks);
     std::uint32_t* to = row_ends + scan.rows;
     scan.rows += hwy::PopCount(terminators);
     do {
@@ -165,24 +174,35 @@ void CutRowsOf(std::string_view text, std::size_t until, Dialect dialect, RowSca
   constexpr std::uint64_t kAll = ~std::uint64_t{0};
   RowScan scan = carried;
   // Many files that could have quotes have none, so until the first there is no state to follow.
-  if (kHasQuotes && scan.in_quotes == 0 && scan.after_closing_quote == 0) {
+  if (scan.in_quotes == 0 && scan.after_closing_quote == 0) {
     for (; scan.scanned + 64 <= until; scan.scanned += 64) {
       const char* const block = NextBlock(text, scan);
-      if (MatchBlock(block, IsByte{'"'}) != 0) break;
-      CutBlock<kHasSeparator, false>(block, kAll, text, dialect, scan, marks, row_ends);
+      if (kHasQuotes && MatchBlock(block, IsByte{'"'}) != 0) break;
+      ListMarks<kHasSeparator>(FindMarks<kHasSeparator, false>(block, kAll, text, dialect, scan),
+                               scan.scanned, scan, marks, row_ends);
       scan.quote_may_open = 0;  // FollowsPadding then decides.
     }
   }
-  for (; scan.scanned + 64 <= until; scan.scanned += 64) {
-    CutBlock<kHasSeparator, kHasQuotes>(NextBlock(text, scan), kAll, text, dialect, scan, marks,
-                                        row_ends);
+  // In one loop, a block's chain of steps would be too long for the processor to overlap the next.
+  while (scan.scanned + 64 <= until) {
+    std::array<BlockMarks, 256> blocks;
+    const std::size_t count = std::min(blocks.size(), (until - scan.scanned) / 64);
+    const std::size_t first = scan.scanned;
+    for (std::size_t index = 0; index < count; ++index, scan.scanned += 64) {
+      blocks[index] =
+          FindMarks<kHasSeparator, kHasQuotes>(NextBlock(text, scan), kAll, text, dialect, scan);
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+      ListMarks<kHasSeparator>(blocks[index], first + 64 * index, scan, marks, row_ends);
+    }
   }
   if (scan.scanned < until) {
     std::array<char, 64> copy{};
     Copy(copy.data(), text.substr(scan.scanned, until - scan.scanned));
     // The padding is neither a delimiter nor a quote, so the state passes through it.
-    CutBlock<kHasSeparator, kHasQuotes>(copy.data(), ~BitsFrom(until - scan.scanned), text, dialect,
-                                        scan, marks, row_ends);
+    const BlockMarks block = FindMarks<kHasSeparator, kHasQuotes>(
+        copy.data(), ~BitsFrom(until - scan.scanned), text, dialect, scan);
+    ListMarks<kHasSeparator>(block, scan.scanned, scan, marks, row_ends);
     scan.scanned = until;
   }
   if constexpr (!kHasSeparator) {

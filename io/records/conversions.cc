@@ -11,6 +11,13 @@ namespace {
 
 bool IsNull(std::string_view text) { return text.empty() || text == "-"; }
 
+// For padded times, which tend to differ at their ends.
+bool AreSame(std::string_view a, std::string_view b) {
+  if (a.size() != b.size() || a.size() < 8) return a == b;
+  return detail::Load<std::uint64_t>(a.end() - 8) == detail::Load<std::uint64_t>(b.end() - 8) &&
+         detail::CommonPrefix(a, b) == a.size();
+}
+
 std::string NumberComplaint(std::string_view name, std::string_view text) {
   std::string_view fault = "is not a number";
   if (Decimal::LooksLikeOne(text)) {
@@ -63,9 +70,7 @@ Stage ReadTimes(std::string name, TextField from, TimeField to, TimeParser parse
     Instant time = kNoTime;
     for (const std::size_t row : batch.live()) {
       const std::string_view text = batch[from][row];
-      if (text.size() != known.size() || detail::CommonPrefix(text, known) != text.size()) {
-        time = parser.Parse(text, batch.file->modified_seconds);
-      }
+      if (!AreSame(text, known)) time = parser.Parse(text, batch.file->modified_seconds);
       known = text;
       if (time == kNoTime && !IsNull(Trimmed(text))) {
         batch.Reject(row, fmt::format("{}: {}", name, parser.Complaint(text)));

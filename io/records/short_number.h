@@ -16,8 +16,7 @@ using detail::DigitWord;
 
 // An empty text may have no bytes to load.
 inline const char* LoadableData(std::string_view text) {
-  static constexpr std::array<char, 16> kZeros{};
-  const char* zeros = kZeros.data();
+  const char* zeros = "0000000000000000";
   asm("" : "+r"(zeros));  // Or g++ takes a branch, to work out the empty case ahead.
   return text.empty() ? zeros : text.data();
 }
@@ -25,11 +24,12 @@ inline const char* LoadableData(std::string_view text) {
 // Each of these takes text that is empty or padded, and returns false if it is not of its
 // kind. `number` may then be anything.
 
-// The commonest numbers: one to eight digits. It takes no branch.
+// The commonest numbers: one to eight digits, or nothing for null. It takes no branch.
 inline bool ParseShortNumber(std::string_view text, Decimal& number) {
   const DigitWord word({LoadableData(text), (text.size() - 1) % 8 + 1});
-  number = Decimal::FromShort(word.value());
-  return int{text.size() - 1 < 8} + int{word.is_whole()} == 2;
+  const std::int64_t null = Decimal().words()[0] & -std::int64_t{text.empty()};
+  number = Decimal::FromWords(Decimal::FromShort(word.value()).words()[0] | null, 0);
+  return int{text.size() <= 8} + int{word.is_whole()} == 2;
 }
 
 // One to 16 digits, likewise.

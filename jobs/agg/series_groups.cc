@@ -19,8 +19,18 @@
 namespace spillway::jobs {
 namespace {
 
-// The reducer holds a stretch of each list, so this bounds the share of a group that it holds.
-constexpr std::size_t kStretchesPerTable = 4096;
+// The reducer holds a stretch of each list, so their number bounds the share of a group that it
+// holds. A thread's first few million numbers can do with fewer, which saves cutting.
+std::size_t MostInStretch(const Gathered& gathered) {
+  constexpr std::size_t kFewestPerTable = 256;
+  constexpr std::size_t kMostPerTable = 4096;
+  constexpr std::size_t kNumbersPerStretch = 16 << 10;
+  thread_local std::size_t numbers_so_far = 0;
+  numbers_so_far += gathered.numbers.size();
+  const std::size_t stretches =
+      std::clamp(numbers_so_far / kNumbersPerStretch, kFewestPerTable, kMostPerTable);
+  return gathered.all_numbers / stretches + 1;
+}
 
 const Series& SeriesOf(const AggPlan& plan, char number) {
   return plan.series()[static_cast<std::uint8_t>(number) - 1];
@@ -157,8 +167,7 @@ Gathering StretchGathering(const AggPlan& plan) {
       plan.totals().SetCount(count, value.data(), times);
       emit(key.erase(gathered.key.size()).append(stretch), value);
     };
-    CutStretches(gathered.numbers, gathered.all_numbers / kStretchesPerTable + 1,
-                 std::ref(emit_stretch));
+    CutStretches(gathered.numbers, MostInStretch(gathered), std::ref(emit_stretch));
   };
 }
 

@@ -149,7 +149,7 @@ TEST(Decimal, TheShortCutForLongerNumbersAgrees) {
 
 TEST(Decimal, AcceptsOnlyDecimalSpellingsAndTheShortCutAgrees) {
   const std::regex grammar(R"( *[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)? *)");
-  const std::regex short_grammar(R"(\d{1,8})");
+  const std::regex short_grammar(R"(\d{0,8})");
   const std::regex long_grammar(R"(\d{1,16})");
   const std::regex medium_grammar(R"(-?(?=.{0,16}$)(\d+\.?\d*|\.\d+|))");
   Random random;
@@ -163,7 +163,7 @@ TEST(Decimal, AcceptsOnlyDecimalSpellingsAndTheShortCutAgrees) {
     Decimal number;
     const bool is_short = records::ParseShortNumber({padded.data(), text.size()}, number);
     ASSERT_EQ(is_short, std::regex_match(text, short_grammar)) << text;
-    ASSERT_TRUE(!is_short || number == Number(text)) << text;
+    ASSERT_TRUE(!is_short || number == Decimal::Parse(text).value_or(Decimal())) << text;
     const bool is_long = records::ParseLongNumber({padded.data(), text.size()}, number);
     ASSERT_EQ(is_long, std::regex_match(text, long_grammar)) << text;
     ASSERT_TRUE(!is_long || number == Number(text)) << text;
