@@ -23,6 +23,7 @@ spillway_add_layer(spillway_io
   file_source.cc
   file_split.cc
   file_start.cc
+  file_writer.cc
   files.cc
   files_state.cc
   framing.cc

@@ -10,7 +10,7 @@
 
 #include <spillway/error.h>
 
-#include "file.h"
+#include "file_writer.h"
 #include "pages.h"
 
 namespace spillway::detail {
@@ -30,16 +30,20 @@ inline void SyncPublished(const std::filesystem::path& output, const std::functi
 // the sync has little left to wait for.
 class DurableFile {
  public:
-  explicit DurableFile(File file) : file_(std::move(file)) {}
+  explicit DurableFile(File file) : writer_(std::move(file)) {}
 
-  File& file() { return file_; }
+  // With all that was written in it.
+  File& FlushedFile() {
+    writer_.Flush();
+    return writer_.file();
+  }
 
   void Write(std::string_view bytes) {
-    file_.Write(bytes);
+    writer_.Write(bytes);
     written_ += bytes.size();
     if (const std::uint64_t whole = RoundDown(written_, kWritebackBytes); whole > started_) {
       // Errors show up again in the sync.
-      sync_file_range(file_.descriptor(), static_cast<off_t>(started_),
+      sync_file_range(writer_.file().descriptor(), static_cast<off_t>(started_),
                       static_cast<off_t>(whole - started_), SYNC_FILE_RANGE_WRITE);
       started_ = whole;
     }
@@ -48,7 +52,7 @@ class DurableFile {
  private:
   static constexpr std::uint64_t kWritebackBytes = 8 * kMiB;
 
-  File file_;
+  FileWriter writer_;
   std::uint64_t written_ = 0;
   std::uint64_t started_ = 0;
 };

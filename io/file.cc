@@ -1,9 +1,7 @@
 #include "file.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <poll.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -20,17 +18,6 @@ namespace {
 // Keeps our files off descriptors 0 to 2 when those are closed.
 constexpr int kFirstOwnDescriptor = 3;
 constexpr const char* kDescriptorLinks = "/proc/self/fd/";
-
-constexpr std::size_t kMinAllocatedBytes = 128 << 10;
-
-// Ext4 takes a fifth less time over a large write whose blocks it has allocated in one go. Other
-// file systems may not gain, and btrfs would stop compressing. Any error shows again in the write.
-void AllocateAhead(int descriptor, std::size_t bytes, off_t offset) {
-  struct statfs system{};
-  if (fstatfs(descriptor, &system) != 0 || system.f_type != EXT4_SUPER_MAGIC) return;
-  if (offset < 0) offset = lseek(descriptor, 0, SEEK_CUR);
-  fallocate(descriptor, FALLOC_FL_KEEP_SIZE, offset, static_cast<off_t>(bytes));
-}
 
 int OpenRetrying(const std::filesystem::path& path, int flags, mode_t mode) {
   int descriptor = -1;
@@ -121,7 +108,6 @@ std::size_t File::ReadAt(std::span<char> to, std::uint64_t offset) const {
 }
 
 void File::Write(std::string_view bytes, off_t offset) const {
-  if (bytes.size() >= kMinAllocatedBytes) AllocateAhead(descriptor_, bytes.size(), offset);
   while (!bytes.empty()) {
     const ssize_t written = System().Write(descriptor_, bytes.data(), bytes.size(), offset);
     // Asking again would never end.

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <exception>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -17,6 +18,7 @@
 #include "compressing_sink.h"
 #include "durable_file.h"
 #include "file.h"
+#include "file_writer.h"
 #include "hidden_path.h"
 #include "permissions.h"
 #include "system_calls.h"
@@ -32,14 +34,24 @@ using detail::ThrowSystemError;
 class StandardOutputSink final : public Sink {
  public:
   void Open(bool, std::uint32_t) override {
-    file_ = File::Duplicate(STDOUT_FILENO, "standard output");
+    writer_.emplace(File::Duplicate(STDOUT_FILENO, "standard output"));
   }
-  void Write(Part, std::string_view, std::string_view bytes) override { file_.Write(bytes); }
-  void Commit() override { file_.Close(); }
-  void Abort() noexcept override { file_ = File(); }
+  void Write(Part, std::string_view, std::string_view bytes) override { writer_->Write(bytes); }
+  void Commit() override {
+    writer_->Flush();
+    writer_->file().Close();
+  }
+  void Abort() noexcept override {
+    try {
+      // A partial result still ends with a whole record.
+      if (writer_) writer_->Flush();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the job has its error.
+    }
+    writer_.reset();
+  }
 
  private:
-  File file_;
+  std::optional<detail::FileWriter> writer_;
 };
 
 fs::path DirectoryOf(const fs::path& path) {
@@ -75,13 +87,13 @@ class FileSink final : public Sink {
     }
     if (exists && eaccess(path_.c_str(), W_OK) != 0) ThrowSystemError("opening", path_.native());
     output_.emplace(CreateAside(DirectoryOf(*target_), exists ? 0600 : 0666));
-    if (exists) detail::CopyPermissions(path_, old, output_->file());
+    if (exists) detail::CopyPermissions(path_, old, output_->FlushedFile());
   }
 
   void Write(Part, std::string_view, std::string_view bytes) override { output_->Write(bytes); }
 
   void Commit() override {
-    File& file = output_->file();
+    File& file = output_->FlushedFile();
     if (!target_) return file.Close();
     file.Sync();
     const bool is_unnamed = !aside_;

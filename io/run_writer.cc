@@ -1,7 +1,10 @@
 #include "run_writer.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
+
+#include "file_writer.h"
 
 namespace spillway::detail {
 namespace {
@@ -64,7 +67,7 @@ SortedRun RunWriter::Finish() {
     run_.bytes = end_;
     run_.memory.Shrink(end_);
   } else {
-    Flush();
+    Flush(1);
     // Only a very large record makes it this big.
     if (disk_buffer_.size() > 4 * kDiskBufferBytes) disk_buffer_ = Pages();
     if (compressed_.capacity() > kDiskBufferBytes) compressed_ = ByteBuffer();
@@ -110,7 +113,7 @@ void RunWriter::CloseBlock() {
   run_.raw_bytes += sizeof(BlockHeader) + raw_bytes;
   run_.largest_block_bytes = std::max(run_.largest_block_bytes, sizeof(BlockHeader) + raw_bytes);
   block_begin_ = end_ = block_begin_ + sizeof(BlockHeader) + stored_bytes;
-  if (!in_memory_ && end_ >= kDiskBufferBytes) Flush();
+  if (!in_memory_ && end_ >= kDiskBufferBytes) Flush(kWriteAlignmentBytes);
 }
 
 void RunWriter::Grow(std::size_t bytes) {
@@ -120,9 +123,12 @@ void RunWriter::Grow(std::size_t bytes) {
   buffer() = std::move(larger);
 }
 
-void RunWriter::Flush() {
-  if (end_ != 0) run_.AddExtent(files_.Append(writer_, {disk_buffer_.data(), end_}));
-  block_begin_ = end_ = 0;
+void RunWriter::Flush(std::size_t alignment_bytes) {
+  if (end_ == 0) return;
+  const Extent extent = files_.Append(writer_, {disk_buffer_.data(), end_}, alignment_bytes);
+  run_.AddExtent(extent);
+  block_begin_ = end_ -= extent.bytes;
+  std::memmove(disk_buffer_.data(), disk_buffer_.data() + extent.bytes, end_);
 }
 
 }  // namespace spillway::detail

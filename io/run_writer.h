@@ -50,7 +50,7 @@ class RunWriter {
   void OpenBlock(std::uint32_t partition, const Record& first);
   void CloseBlock();
   void Grow(std::size_t bytes);
-  void Flush();
+  void Flush(std::size_t alignment_bytes);
 
   RunFormat format_;
   SpillFiles& files_;

@@ -10,6 +10,7 @@
 #include <spillway/error.h>
 
 #include "hidden_path.h"
+#include "pages.h"
 
 namespace spillway::detail {
 namespace {
@@ -46,10 +47,18 @@ const File& SpillFile::Open(const std::filesystem::path& directory) {
   return file_;
 }
 
-Extent SpillFile::Append(const std::filesystem::path& directory, std::string_view bytes) {
-  const Extent extent{&Open(directory), end_.fetch_add(bytes.size()), bytes.size()};
-  file_.Write(bytes, static_cast<off_t>(extent.offset));
-  return extent;
+// Its blocks are not allocated ahead. Most never reach the disk, and freeing real ones takes longer
+// than that saves.
+Extent SpillFile::Append(const std::filesystem::path& directory, std::string_view bytes,
+                         std::size_t alignment_bytes) {
+  const File& file = Open(directory);
+  std::uint64_t begin = end_;
+  std::uint64_t end = 0;
+  do {
+    end = RoundDown(begin + bytes.size(), alignment_bytes);
+  } while (!end_.compare_exchange_weak(begin, end));
+  file.Write(bytes.substr(0, end - begin), static_cast<off_t>(begin));
+  return {&file, begin, end - begin};
 }
 
 SpillFiles::SpillFiles(const std::filesystem::path& directory, std::size_t writers)
@@ -57,8 +66,8 @@ SpillFiles::SpillFiles(const std::filesystem::path& directory, std::size_t write
   if (!directory.empty()) files_.front().Open(directory_);
 }
 
-Extent SpillFiles::Append(std::size_t writer, std::string_view bytes) {
-  return files_[writer % files_.size()].Append(directory_, bytes);
+Extent SpillFiles::Append(std::size_t writer, std::string_view bytes, std::size_t alignment_bytes) {
+  return files_[writer % files_.size()].Append(directory_, bytes, alignment_bytes);
 }
 
 }  // namespace spillway::detail

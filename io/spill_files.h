@@ -34,7 +34,10 @@ File CreateUnnamed(const std::filesystem::path& directory, std::string_view what
 class SpillFile {
  public:
   const File& Open(const std::filesystem::path& directory);
-  Extent Append(const std::filesystem::path& directory, std::string_view bytes);
+  // Leaves out the end of `bytes`, if that makes the file's size a multiple of `alignment_bytes`.
+  // There must be at least so many.
+  Extent Append(const std::filesystem::path& directory, std::string_view bytes,
+                std::size_t alignment_bytes = 1);
 
  private:
   friend class SpillFiles;
@@ -56,7 +59,7 @@ class SpillFiles {
   void Close() { files_.front().file_.Close(); }
 
   // Writers are spread over the files, because writes to one file take turns.
-  Extent Append(std::size_t writer, std::string_view bytes);
+  Extent Append(std::size_t writer, std::string_view bytes, std::size_t alignment_bytes = 1);
 
   const std::filesystem::path& directory() const { return directory_; }
 
