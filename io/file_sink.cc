@@ -34,24 +34,25 @@ using detail::ThrowSystemError;
 class StandardOutputSink final : public Sink {
  public:
   void Open(bool, std::uint32_t) override {
-    writer_.emplace(File::Duplicate(STDOUT_FILENO, "standard output"));
+    writer_ = detail::FileWriter(File::Duplicate(STDOUT_FILENO, "standard output"));
   }
-  void Write(Part, std::string_view, std::string_view bytes) override { writer_->Write(bytes); }
+  void Write(Part, std::string_view, std::string_view bytes) override { writer_.Write(bytes); }
+  void Close(Part) override { writer_.Flush(); }
   void Commit() override {
-    writer_->Flush();
-    writer_->file().Close();
+    writer_.Flush();
+    writer_.file().Close();
   }
   void Abort() noexcept override {
     try {
       // A partial result still ends with a whole record.
-      if (writer_) writer_->Flush();
+      writer_.Flush();
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the job has its error.
     }
-    writer_.reset();
+    writer_ = {};
   }
 
  private:
-  std::optional<detail::FileWriter> writer_;
+  detail::FileWriter writer_;
 };
 
 fs::path DirectoryOf(const fs::path& path) {

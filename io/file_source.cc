@@ -23,7 +23,10 @@ namespace {
 // However small the splits are asked to be, there are no more than this.
 constexpr std::uint64_t kMaxCuts = 100'000;
 // A split with quotes is scanned and then parsed, and should stay in the cache between the two.
-constexpr std::uint64_t kMaxQuotedSplitBytes = 256 * kKiB;
+// It is copied, and a small input does not pay for a large buffer (chosen with the race at 10M).
+constexpr std::uint64_t kMinQuotedSplitBytes = 256 * kKiB;
+constexpr std::uint64_t kMaxQuotedSplitBytes = kMiB;
+constexpr std::uint64_t kWantedQuotedSplits = 64;
 // A smaller compressed file is not worth sharing among workers.
 constexpr std::uint64_t kMinSharedStreamBytes = 64 * kKiB;
 
@@ -56,7 +59,9 @@ class FileSource final : public SplitSource {
   std::uint64_t Plan(const SplitSettings& given) override {
     SplitSettings& settings = context_.settings = given;
     if (context_.framing->HasQuotes() && !settings.by_file) {
-      settings.split_bytes = std::min(settings.split_bytes, kMaxQuotedSplitBytes);
+      settings.split_bytes =
+          std::min(settings.split_bytes, std::clamp(size().bytes / kWantedQuotedSplits,
+                                                    kMinQuotedSplitBytes, kMaxQuotedSplitBytes));
     }
     const std::uint64_t most_cuts = std::min(kMaxCuts, settings.number_count / 2);
     settings.split_bytes = std::max(settings.split_bytes, size().bytes / most_cuts + 1);

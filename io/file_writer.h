@@ -17,6 +17,7 @@ inline constexpr std::size_t kWriteAlignmentBytes = 64 << 10;
 // next so that the writes are aligned. Use from one thread at a time.
 class FileWriter {
  public:
+  FileWriter() = default;
   explicit FileWriter(File file);
 
   File& file() { return file_; }

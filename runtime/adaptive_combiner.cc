@@ -35,7 +35,7 @@ constexpr double kFreeDensePlaces = 4096;
 constexpr std::size_t kDenseSampleKeys = 512;
 constexpr std::size_t kMinUnitedKeys = 8192;
 // While new keys are commoner than this, batches beat the mapper's branch on whether it knows one.
-constexpr std::size_t kSettledRecordsPerNewKey = 16;
+constexpr std::size_t kSettledRecordsPerNewKey = 4;
 
 }  // namespace
 

@@ -81,6 +81,16 @@ TEST_P(RunFile, ReadsBackFromMemoryAndDiskWithAnyBuffer) {
   EXPECT_TRUE(scratch_.List().empty());
 }
 
+TEST_P(RunFile, LongRunsReadBackWhereverInTheFileTheyBegin) {
+  std::vector<std::pair<Rows, SortedRun>> runs;
+  for (const std::size_t count : {3, 900, 40, 1500}) {
+    Rows rows = SortedRows(count);
+    for (auto& row : rows) std::get<2>(row) = random_.Bytes(random_.Below(1000));
+    runs.emplace_back(rows, Write(rows));
+  }
+  for (const auto& [rows, run] : runs) EXPECT_TRUE(test::Same(Read(run), rows));
+}
+
 TEST(RunInMemory, GivesBackTheWholeHugePagesBeforeAnOffset) {
   SortedRun run;
   run.memory = Pages(7 * kMiB);

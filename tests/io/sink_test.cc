@@ -19,6 +19,7 @@
 #include "support/assertions.h"
 #include "support/failing_system.h"
 #include "support/fifo.h"
+#include "support/random.h"
 #include "support/replaced_system.h"
 #include "support/scratch_directory.h"
 
@@ -163,6 +164,35 @@ TEST_F(Sinks, StandardOutputIsAddedToUnderEitherName) {
     Filled(OutputFile("/proc/self/fd/1"))->Commit();
   }
   EXPECT_EQ(scratch_.Read("out"), "old new textnew text");
+}
+
+TEST_F(Sinks, PiecesOfAnySizeArriveWholeAndInOrder) {
+  test::Random random;
+  const std::string text = random.Bytes(3 << 20);
+  const auto fill = [&](const SinkPtr& sink) {
+    sink->Open(false, 1);
+    for (std::string_view rest = text; !rest.empty();) {
+      const std::size_t least = random.Pick({0, 128 << 10, 256 << 10});
+      std::string_view piece = rest.substr(0, least + random.Pick<std::size_t>({0, 1, 70'000}));
+      if (rest.size() - piece.size() < 200'000) piece = rest;
+      sink->Write({}, "", piece);
+      rest.remove_prefix(piece.size());
+    }
+    return sink;
+  };
+  fill(OutputFile(scratch_.path() / "named"))->Commit();
+  EXPECT_TRUE(scratch_.Read("named") == text);
+
+  const auto file = detail::File::Open(scratch_.Write("out", ""), O_WRONLY);
+  file.Write("old");
+  std::fflush(stdout);
+  {
+    const test::Redirection redirection(STDOUT_FILENO, file.descriptor());
+    fill(StandardOutput())->Commit();
+    fill(StandardOutput())->Abort();
+    fill(StandardOutput())->Close({});
+  }
+  EXPECT_TRUE(scratch_.Read("out") == "old" + text + text + text);
 }
 
 TEST_F(Sinks, APathThatCannotWorkFailsAtTheStart) {

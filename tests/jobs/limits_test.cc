@@ -41,7 +41,7 @@ class Limits : public ProgramTest {
 TEST_F(Limits, AnEndlessLineIsRefused) {
   files_.Write("in", std::string(20 << 20, 'a'));
   for (const std::string command :
-       {"wordcount", "sort", "agg --format jsonl", "agg --format csv"}) {
+       {"wordcount", "sort", "sort -n", "agg --format jsonl", "agg --format csv"}) {
     ExpectFailure(Capped(command), 1, too_large_);
     ExpectFailure(Capped(command, "tr '\\0' a </dev/zero"), 1, too_large_);
   }

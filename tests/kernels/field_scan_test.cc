@@ -231,11 +231,13 @@ TEST_P(FieldScan, TakesALiteralAndALeafAsAPatternDoes) {
 
 TEST_P(FieldScan, FindsAByteInPaddedText) {
   EXPECT_EQ(GetParam().find_in_padded({}, 'a'), 0);
+  EXPECT_EQ(FindNearInPadded({}, 'a'), 0);
   for (int round = 0; round < 2000; ++round) {
     std::string padded(220, 'b');
     padded[random_.Below(padded.size())] = padded[random_.Below(padded.size())] = 'a';
     const std::string_view text(padded.data(), random_.Below(150));
     ASSERT_EQ(GetParam().find_in_padded(text, 'a'), std::min(text.find('a'), text.size())) << text;
+    ASSERT_EQ(FindNearInPadded(text, 'a'), std::min(text.find('a'), text.size())) << text;
   }
 }
 

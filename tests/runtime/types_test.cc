@@ -159,6 +159,20 @@ TEST(Text, WholeNumbersOfEveryLengthPrint) {
   }
 }
 
+TEST(Text, WholeNumbersOfEveryLengthPrintAsTheStandardLibraryHasThem) {
+  test::Random random;
+  std::uint64_t power = 1;
+  for (int zeros = 0; zeros <= 19; ++zeros, power *= 10) {
+    std::vector<std::uint64_t> numbers = {power - 1, power, power + 1};
+    for (int count = 0; count < 500; ++count) numbers.push_back(random.Below(power));
+    for (const std::uint64_t number : numbers) {
+      const auto negative = static_cast<std::int64_t>(-number);
+      ASSERT_EQ(ToText(number), std::to_string(number));
+      ASSERT_EQ(ToText(negative), std::to_string(negative));
+    }
+  }
+}
+
 TEST(Text, EveryShapePrints) {
   EXPECT_EQ(ToText(std::tuple(true, 'c', std::uint8_t{200}, Colour::kRed, INT64_MIN, UINT64_MAX)),
             "true\tc\t200\t-1\t-9223372036854775808\t18446744073709551615");

@@ -59,7 +59,8 @@ class Sink {
 
 using SinkPtr = std::shared_ptr<Sink>;
 
-// Writes to file descriptor 1, past any buffers of stdio and iostreams.
+// Writes to file descriptor 1, past any buffers of stdio and iostreams. If that is a regular file,
+// the end of a large piece may wait for the next call.
 SinkPtr StandardOutput();
 
 // Replaces the file atomically, keeping its permissions; it may be one of the inputs. Symbolic
