@@ -180,7 +180,7 @@ TEST_F(Sinks, PiecesOfAnySizeArriveWholeAndInOrder) {
     }
     return sink;
   };
-  fill(OutputFile(scratch_.path() / "named"))->Commit();
+  fill(OutputFile(scratch_.Write("named", "")))->Commit();
   EXPECT_TRUE(scratch_.Read("named") == text);
 
   const auto file = detail::File::Open(scratch_.Write("out", ""), O_WRONLY);
