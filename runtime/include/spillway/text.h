@@ -36,7 +36,7 @@ void AppendText(ByteBuffer& out, const T& value, std::string_view separator = "\
   } else if constexpr (std::integral<T>) {
     constexpr int kMaxBytes = 21;
     const bool is_negative = std::cmp_less(+value, 0);
-    const auto bits = static_cast<std::uint64_t>(value);
+    const auto bits = static_cast<std::uint64_t>(value);  // NOLINT(bugprone-signed-char-misuse)
     char* const to = out.Reserve(kMaxBytes);
     *to = '-';
     out.SetEnd(detail::WriteWholeNumber(to + int{is_negative}, is_negative ? -bits : bits));
