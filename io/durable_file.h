@@ -32,6 +32,8 @@ class DurableFile {
  public:
   explicit DurableFile(File file) : writer_(std::move(file)) {}
 
+  // For output that will not be synced after all.
+  FileWriter& writer() { return writer_; }
   // With all that was written in it.
   File& FlushedFile() {
     writer_.Flush();

@@ -58,13 +58,14 @@ class FileSource final : public SplitSource {
 
   std::uint64_t Plan(const SplitSettings& given) override {
     SplitSettings& settings = context_.settings = given;
+    const std::uint64_t bytes = size().bytes;
     if (context_.framing->HasQuotes() && !settings.by_file) {
-      settings.split_bytes =
-          std::min(settings.split_bytes, std::clamp(size().bytes / kWantedQuotedSplits,
-                                                    kMinQuotedSplitBytes, kMaxQuotedSplitBytes));
+      settings.split_bytes = std::min(
+          settings.split_bytes,
+          std::clamp(bytes / kWantedQuotedSplits, kMinQuotedSplitBytes, kMaxQuotedSplitBytes));
     }
     const std::uint64_t most_cuts = std::min(kMaxCuts, settings.number_count / 2);
-    settings.split_bytes = std::max(settings.split_bytes, size().bytes / most_cuts + 1);
+    settings.split_bytes = std::max(settings.split_bytes, bytes / most_cuts + 1);
 
     std::vector<bool> is_compressed(files_.size());
     for (std::size_t index = 0; index < files_.size(); ++index) {

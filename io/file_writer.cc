@@ -20,6 +20,7 @@ constexpr std::size_t kLargePieceBytes = 2 * kWriteAlignmentBytes;
 FileWriter::FileWriter(File file) : file_(std::move(file)) {
   // Others may append to the same file, and whole pieces keep their records apart.
   aligns_ = S_ISREG(file_.Status().st_mode) && (fcntl(file_.descriptor(), F_GETFL) & O_APPEND) == 0;
+  if (!aligns_) return;
   // Ext4 takes a fifth less time over a large write whose blocks it has allocated in one go. Other
   // file systems may not gain, and btrfs would stop compressing.
   struct statfs system{};

@@ -7,6 +7,7 @@
 
 #include <spillway/decimal.h>
 #include <spillway/detail/bytes.h>
+#include <spillway/detail/digits.h>
 
 #include "text_tools.h"
 #include "zone_rules.h"
@@ -181,12 +182,12 @@ std::optional<Reading> ReadSpelledOut(std::string_view text) {
 class FormWord {
  public:
   [[gnu::always_inline]] FormWord(const char* text, std::string_view form) {
-    constexpr std::uint64_t kOnes = 0x0101010101010101;
+    using detail::kEachByte;
     std::uint64_t limits = 0;
     for (std::size_t at = 0; at < 8; ++at) limits |= (form[at] == '0' ? 9ULL : 0) << 8 * at;
     const std::uint64_t digits =
         detail::Load<std::uint64_t>(text) ^ detail::Load<std::uint64_t>(form.data());
-    misfits_ = (digits | (digits + (kOnes * 0x7F - limits))) & kOnes * 0x80;
+    misfits_ = (digits | (digits + (kEachByte * 0x7F - limits))) & kEachByte * 0x80;
     pairs_ = digits * 10 + (digits >> 8);
   }
 

@@ -152,18 +152,10 @@ TEST(Text, FloatsPrintAsInJava) {
 }
 
 TEST(Text, WholeNumbersOfEveryLengthPrint) {
-  for (std::uint64_t power = 1; power < UINT64_MAX / 10; power *= 10) {
-    for (const std::uint64_t number : {power - 1, power, power + 1, 10 * power, power / 7 * 50}) {
-      EXPECT_EQ(ToText(number), std::to_string(number));
-    }
-  }
-}
-
-TEST(Text, WholeNumbersOfEveryLengthPrintAsTheStandardLibraryHasThem) {
   test::Random random;
   std::uint64_t power = 1;
   for (int zeros = 0; zeros <= 19; ++zeros, power *= 10) {
-    std::vector<std::uint64_t> numbers = {power - 1, power, power + 1};
+    std::vector<std::uint64_t> numbers = {power - 1, power, power + 1, power / 7 * 50};
     for (int count = 0; count < 500; ++count) numbers.push_back(random.Below(power));
     for (const std::uint64_t number : numbers) {
       const auto negative = static_cast<std::int64_t>(-number);

@@ -41,7 +41,7 @@ class UnnamedFiles final : public Sink {
     if (discards_) return;
     std::optional<DurableFile>& output = FileOf(part);
     if (!output) output.emplace(CreateUnnamed(directory_, "a trial's output"));
-    syncs_ ? output->Write(bytes) : output->FlushedFile().Write(bytes);
+    syncs_ ? output->Write(bytes) : output->writer().Write(bytes);
   }
 
   void Close(Part part) override {
@@ -60,7 +60,9 @@ class UnnamedFiles final : public Sink {
   }
 
   void Finish(std::optional<DurableFile>& output) const {
-    if (output && syncs_) output->FlushedFile().Sync();
+    if (!output) return;
+    const File& file = output->FlushedFile();
+    if (syncs_) file.Sync();
     output.reset();
   }
 
