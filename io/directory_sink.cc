@@ -76,12 +76,12 @@ class DirectorySink final : public Sink {
     // The main output has all its parts, even empty ones.
     if (part.from_map == main_is_from_map_) FileFor(part, "");
     for (auto& [name, closed] : std::exchange(FilesOf(part), {})) {
-      closed.output.FlushedFile().Sync();
+      closed.output.file().Sync();
       if (closed.is_unnamed) {
         const std::scoped_lock lock(mutex_);
         held_.push_back(std::move(closed));
       } else {
-        closed.output.FlushedFile().Close();
+        closed.output.file().Close();
       }
     }
   }
@@ -93,11 +93,11 @@ class DirectorySink final : public Sink {
 
   void CommitIncomplete() override {
     Aside().Change([&](const fs::path& aside) {
-      for (PartFile& part : held_) part.output.FlushedFile().Link(aside / part.name);
+      for (PartFile& part : held_) part.output.file().Link(aside / part.name);
     });
     for (PartFile& part : std::exchange(held_, {})) {
-      part.output.FlushedFile().Sync();
-      part.output.FlushedFile().Close();
+      part.output.file().Sync();
+      part.output.file().Close();
     }
     aside_->Change([&](const fs::path& aside) {
       detail::SyncDirectory(aside);

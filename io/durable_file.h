@@ -34,11 +34,7 @@ class DurableFile {
 
   // For output that will not be synced after all.
   FileWriter& writer() { return writer_; }
-  // With all that was written in it.
-  File& FlushedFile() {
-    writer_.Flush();
-    return writer_.file();
-  }
+  File& file() { return writer_.file(); }
 
   void Write(std::string_view bytes) {
     writer_.Write(bytes);

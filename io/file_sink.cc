@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <exception>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -37,19 +36,8 @@ class StandardOutputSink final : public Sink {
     writer_ = detail::FileWriter(File::Duplicate(STDOUT_FILENO, "standard output"));
   }
   void Write(Part, std::string_view, std::string_view bytes) override { writer_.Write(bytes); }
-  void Close(Part) override { writer_.Flush(); }
-  void Commit() override {
-    writer_.Flush();
-    writer_.file().Close();
-  }
-  void Abort() noexcept override {
-    try {
-      // A partial result still ends with a whole record.
-      writer_.Flush();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the job has its error.
-    }
-    writer_ = {};
-  }
+  void Commit() override { writer_.file().Close(); }
+  void Abort() noexcept override { writer_ = {}; }
 
  private:
   detail::FileWriter writer_;
@@ -88,13 +76,13 @@ class FileSink final : public Sink {
     }
     if (exists && eaccess(path_.c_str(), W_OK) != 0) ThrowSystemError("opening", path_.native());
     output_.emplace(CreateAside(DirectoryOf(*target_), exists ? 0600 : 0666));
-    if (exists) detail::CopyPermissions(path_, old, output_->FlushedFile());
+    if (exists) detail::CopyPermissions(path_, old, output_->file());
   }
 
   void Write(Part, std::string_view, std::string_view bytes) override { output_->Write(bytes); }
 
   void Commit() override {
-    File& file = output_->FlushedFile();
+    File& file = output_->file();
     if (!target_) return file.Close();
     file.Sync();
     const bool is_unnamed = !aside_;

@@ -4,14 +4,17 @@
 #include <cstring>
 #include <utility>
 
-#include "file_writer.h"
-
 namespace spillway::detail {
 namespace {
 
 // Index entries are at least this many times their own key apart, so long keys cost little.
 constexpr std::size_t kMinDataPerKeyByte = 32;
 constexpr std::size_t kMaxFirstKeyBytes = kKiB;
+constexpr std::size_t kUsualFieldBytes = kKiB - 1;
+constexpr std::size_t kUsualRecordBytes = kLongHeaderBytes + 2 * kKiB + sizeof(std::uint64_t);
+// A write that begins and ends at multiples of this needs fewer and larger pages in the page cache,
+// and takes a fifth less time.
+constexpr std::size_t kWriteAlignmentBytes = 64 * kKiB;
 
 }  // namespace
 
@@ -40,22 +43,23 @@ void RunWriter::Append(std::uint32_t partition, std::span<const Record> records)
   if (partition != partition_) CloseBlock();
   run_.records += records.size();
   const std::size_t order_bytes = format_.order_bytes();
-  const std::size_t most_other_bytes = kLongHeaderBytes + order_bytes;
   for (const Record* record = records.data(); record != records.data() + records.size();) {
     if (block_begin_ == end_) OpenBlock(partition, *record);
     Grow(StoredBytes(*record) + order_bytes);
 
     char* const base = buffer().data();
-    const char* const limit = base + buffer().size();
     const char* const full = base + block_begin_ + sizeof(BlockHeader) + format_.block_bytes;
+    // A block ends where it is full, and this loop also where a usual record might not fit.
+    const std::size_t sure_bytes = buffer().size() - std::min(buffer().size(), kUsualRecordBytes);
+    const char* const stop = std::min<const char*>(full, base + sure_bytes);
     char* to = base + end_;
     do {
+      const std::uint64_t order = record->order();
       to = WriteRecord(to, *record);
-      Store(to, record->order());
+      Store(to, order);
       to += order_bytes;
-    } while (++record != records.data() + records.size() && to < full &&
-             most_other_bytes + record->key_bytes + record->value_bytes <=
-                 static_cast<std::size_t>(limit - to));
+    } while (++record != records.data() + records.size() && to < stop &&
+             (record->key_bytes | record->value_bytes) <= kUsualFieldBytes);
     end_ = static_cast<std::size_t>(to - base);
     if (to >= full) CloseBlock();
   }

@@ -1,6 +1,6 @@
-// Each step runs over a whole batch before the next begins: hash and prefetch, look at the home
-// slots, search further for the rest, fold. The first two sort records into lists without a
-// branch, so that neither a cache miss nor a misprediction holds up the records behind it.
+// A batch goes through four steps: hash and prefetch, look at the home slots, search further for
+// the rest, fold. The look sorts records into lists without a branch, so that neither a cache miss
+// nor a misprediction holds up the records behind it.
 #include "combine_table.h"
 
 #include <algorithm>
@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
+
+#include "stagger.h"
 
 namespace spillway::detail {
 
@@ -111,7 +113,7 @@ std::size_t CombineTable::Absorb(std::string_view batch) {
 }
 
 std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
-  const Slots table = slots();
+  const std::uint64_t seed = seed_;
   const std::size_t header_bytes = layout_.header_bytes();
   const std::size_t key_bytes = layout_.key_bytes;
   const std::size_t record_bytes = layout_.record_bytes();
@@ -122,93 +124,98 @@ std::size_t CombineTable::AbsorbNumbers(std::string_view& batch) {
   std::array<Fold, kBatchRecords> folds;
   std::size_t count = 0;
   for (const char* at = part.data(); at != part.data() + part.size(); at += record_bytes) {
-    const NumberKey key{LoadNumberKey(at + header_bytes, key_bytes) ^ table.seed};
+    const NumberKey key{LoadNumberKey(at + header_bytes, key_bytes) ^ seed};
     if (key.mark == 0) [[unlikely]] {
       unfolded_.insert(unfolded_.end(), at, at + record_bytes);
       continue;
     }
     keys[count] = key;
-    folds[count++] = {table.Aim(key), at + header_bytes + key_bytes};
+    folds[count++].from = at + header_bytes + key_bytes;
   }
   const auto key_at = [&](std::size_t index) { return keys[index]; };
-  layout_.FoldAll({folds.data(), Find<NumberKey>({folds.data(), count}, key_at)});
+  layout_.FoldAll({folds.data(), Find<NumberKey>({folds.data(), count}, key_at, key_at)});
   return part.size() / record_bytes;
 }
 
 std::size_t CombineTable::AbsorbTexts(std::string_view& batch) {
-  const Slots table = slots();
   const std::size_t header_bytes = layout_.header_bytes();
   const std::ptrdiff_t to_length = header_bytes == kShortHeaderBytes ? -4 : -8;
   const std::size_t value_to_key_bytes = layout_.value_bytes + header_bytes;
   const char* key = batch.data() + header_bytes;
   const char* const end = key + batch.size();
 
-  // Each record goes on both lists, and stays on one. Finding the next record has to wait for this
-  // one's length, and hashing fills that wait.
-  std::array<ShortKey, kBatchRecords> shorts;
-  std::array<LongKeyTable::Key, kBatchRecords> longs;
-  std::array<Fold, kBatchRecords> folds;
+  // Each record goes on both lists, and stays on one.
+  std::array<LongKeyTable::Key, kBatchRecords> short_texts, longs;
   std::size_t short_count = 0;
   std::size_t count = 0;
   for (; key != end && count != kBatchRecords; ++count) {
     const std::size_t key_bytes = Load<std::uint16_t>(key + to_length);
-    longs[count - short_count] = {key, key_bytes};
-    const std::size_t is_short = key_bytes <= ShortKey::kMaxBytes ? 1 : 0;
-    // All long keys look like the empty one, whose slot stays in the cache.
-    const ShortKey short_key = shorts[short_count] = ShortKey::Of(key, key_bytes & -is_short);
-    folds[short_count] = {table.Aim(short_key), key + key_bytes};
-    short_count += is_short;
+    // Field by field, or g++ reloads the one as a vector to store the other, and stalls.
+    short_texts[short_count].data = longs[count - short_count].data = key;
+    short_texts[short_count].bytes = longs[count - short_count].bytes = key_bytes;
+    short_count += key_bytes <= ShortKey::kMaxBytes ? 1 : 0;
     key += key_bytes + value_to_key_bytes;
   }
   batch = {key - header_bytes, end - header_bytes};
 
-  Fold* folds_end =
-      Find<ShortKey>({folds.data(), short_count}, [&](std::size_t index) { return shorts[index]; });
+  std::array<ShortKey, kBatchRecords> shorts;
+  std::array<Fold, kBatchRecords> folds;
+  const auto take = [&](std::size_t index) {
+    const auto [data, bytes] = short_texts[index];
+    folds[index].from = data + bytes;
+    return shorts[index] = ShortKey::Of(data, bytes);
+  };
+  const auto key_at = [&](std::size_t index) { return shorts[index]; };
+  Fold* folds_end = Find<ShortKey>({folds.data(), short_count}, take, key_at);
   folds_end = long_keys_.Absorb(std::span(longs).first(count - short_count), folds_end);
   layout_.FoldAll({folds.data(), folds_end});
   return count;
 }
 
 ShortBatch CombineTable::AbsorbShort(std::string_view batch) {
-  const Slots table = slots();
   const std::size_t record_bytes = sizeof(ShortKey) + layout_.value_bytes;
   const std::size_t count = batch.size() / record_bytes;
   std::array<Fold, kBatchRecords> folds;
   std::size_t key_bytes = 0;
-  for (std::size_t index = 0; index < count; ++index) {
+  const auto take = [&](std::size_t index) {
     const char* const record = batch.data() + index * record_bytes;
     const auto key = Load<ShortKey>(record);
     key_bytes += key.bytes();
-    folds[index] = {table.Aim(key), record + sizeof key};
-  }
+    folds[index].from = record + sizeof key;
+    return key;
+  };
   const auto key_at = [&](std::size_t index) {
     return Load<ShortKey>(folds[index].from - sizeof(ShortKey));
   };
-  layout_.FoldAll({folds.data(), Find<ShortKey>({folds.data(), count}, key_at)});
+  layout_.FoldAll({folds.data(), Find<ShortKey>({folds.data(), count}, take, key_at)});
   return {count, key_bytes};
 }
 
-// Each fold is aimed at its key's home slot. This redirects those of keys that lie further on,
-// drops those of new keys, and returns the end of the rest.
+// `take(index)` gives a record's key and sets where its fold is from, and `key_at(index)` gives
+// that key again. This aims each fold at its key's total, drops those of new keys, and returns the
+// end of the rest.
 template <class Key>
-Fold* CombineTable::Find(std::span<Fold> folds, auto key_at) {
-  constexpr std::size_t kMaxPrefetchedBytes = 256;
+[[gnu::always_inline]] inline Fold* CombineTable::Find(std::span<Fold> folds, auto take,
+                                                       auto key_at) {
   const std::size_t count = folds.size();
   const Slots table = slots();
   const std::size_t value_bytes = layout_.value_bytes;
+
+  std::array<std::uint32_t, kBatchRecords> missed;
+  std::size_t miss_count = 0;
+  const auto aim = [&](std::size_t index) { folds[index].into = table.Aim(take(index)); };
+  const auto look = [&](std::size_t index) {
+    missed[miss_count] = static_cast<std::uint32_t>(index);
+    miss_count +=
+        Difference(Load<Key>(folds[index].into - sizeof(Key)), key_at(index)) != 0 ? 1 : 0;
+  };
+  Stagger<48>(count, aim, look);
+
+  constexpr std::size_t kMaxPrefetchedBytes = 256;
   for (std::size_t at = 64; at < std::min(table.bytes_each, kMaxPrefetchedBytes); at += 64) {
     const std::size_t last = std::min(at + 64, table.bytes_each - 1);
     for (const Fold& fold : folds) Prefetch(fold.into - sizeof(Key) + last);
   }
-
-  std::array<std::uint32_t, kBatchRecords> missed;
-  std::size_t miss_count = 0;
-  for (std::size_t index = 0; index < count; ++index) {
-    missed[miss_count] = static_cast<std::uint32_t>(index);
-    miss_count +=
-        Difference(Load<Key>(folds[index].into - sizeof(Key)), key_at(index)) != 0 ? 1 : 0;
-  }
-
   const auto misses = std::span(missed).first(miss_count);
   for (const std::size_t index : misses) Prefetch(folds[index].into + 64 - sizeof(Key));
   std::size_t added = 0;

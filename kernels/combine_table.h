@@ -69,7 +69,7 @@ class CombineTable {
   std::size_t AbsorbNumbers(std::string_view& batch);
   std::size_t AbsorbTexts(std::string_view& batch);
   template <class Key>
-  Fold* Find(std::span<Fold> folds, auto key_at);
+  Fold* Find(std::span<Fold> folds, auto take, auto key_at);
 
   template <class Key>
   void Rehash(const Slots& old);

@@ -55,24 +55,29 @@ void DenseTable::Expose(TotalFinder& finder) {
   finder.first_key = range_.first;
   finder.present = present_;
   finder.totals = totals_;
+  finder.size = &size_;
   if (BytesFor(layout_, range_) <= kCachedBytes) {
     finder.near_keys = range_.count;
   } else {
     finder.far_keys = range_.count;
-    waiting_.resize(TotalFinder::kWaitingFolds * TotalFinder::WaitingBytes(layout_.value_bytes));
+    static_assert(TotalFinder::kNoIndex == ~std::uint64_t{0});
+    waiting_.resize(TotalFinder::kWaitingFolds * TotalFinder::WaitingBytes(layout_.value_bytes),
+                    '\xFF');
     finder.waiting = waiting_.data();
   }
 }
 
 void DenseTable::FoldWaiting() {
-  std::vector<Fold> folds;
+  static_assert(TotalFinder::kWaitingFolds <= kBatchRecords);
+  std::vector<Place> places;
   for (std::size_t at = 0; at < waiting_.size();
        at += TotalFinder::WaitingBytes(layout_.value_bytes)) {
     char* const waiting = waiting_.data() + at;
-    if (char* const total = Load<char*>(waiting))
-      folds.push_back({total, Store<char*>(waiting, nullptr)});
+    if (const auto index = Load<std::uint64_t>(waiting); index != TotalFinder::kNoIndex) {
+      places.push_back({index, Store(waiting, TotalFinder::kNoIndex)});
+    }
   }
-  layout_.FoldAll(folds);
+  FoldAt(places);
 }
 
 std::string_view DenseTable::Absorb(std::string_view batch, char* others) {
@@ -162,7 +167,6 @@ void DenseTable::FoldAt(std::span<const Place> places) {
 }
 
 void DenseTable::Drain(const ConsumePacked& consume) {
-  FoldWaiting();
   const FoldLayout layout = layout_;
   // Number keys have one column or two.
   const std::size_t second_column_bits =

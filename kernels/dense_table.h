@@ -42,8 +42,9 @@ class DenseTable {
   // Where in `memory` the totals from this key on begin.
   std::size_t OffsetOf(std::uint64_t key) const;
 
+  // Needs `memory` to have been zeros. The finder is good until the table moves.
   void Expose(TotalFinder& finder);
-  // Completes the folds that a mapper has left waiting.
+  // Takes in the values that a mapper has left waiting. Until then, size() leaves out their keys.
   void FoldWaiting();
 
   // Takes in padded, packed records. Those outside the range are packed at `others`, which is
@@ -52,7 +53,8 @@ class DenseTable {
   // Takes in those of its entries that lie in the range. It must have none waiting.
   void Absorb(const DenseTable& other);
 
-  // Passes on all entries, each with its shared columns set. The table must not be used afterwards.
+  // Passes on all entries, each with its shared columns set. It must have none waiting, and must
+  // not be used afterwards.
   void Drain(const ConsumePacked& consume);
 
  private:

@@ -134,6 +134,8 @@ struct LineStep {
   LeafKind leaf;
   // Many lines may lack the literal, so it is worth a pass to leave them out without a branch.
   bool is_uncertain = false;
+  // Likewise, many of its strings have escapes or more than 32 bytes.
+  bool has_long_strings = false;
 };
 
 struct LineCursors {
@@ -141,6 +143,7 @@ struct LineCursors {
   // Of the last step's leaves.
   std::array<std::uint32_t, kLineSetSize> leaf_starts;
   LineSet with_escapes;
+  LineSet long_strings;  // Those that took more than one round.
 };
 
 // Returns those of the padded lines that have the literal and a valid leaf at their place, and

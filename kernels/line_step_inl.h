@@ -30,20 +30,18 @@ using IsSpaceOrControl = IsLow<0, ' '>;
 struct IsStringStop {
   template <class Vector>
   HWY_INLINE auto operator()(Vector bytes) const {
-    constexpr char kFlip = '"' ^ ' ';
-    const Vector flipped = hn::Xor(bytes, Splat(bytes, kFlip));
-    return hn::Or(IsSpaceOrControl()(flipped), Equals(flipped, '\\' ^ kFlip));
+    return hn::Or(IsLow<'"' ^ ' ', ' '>()(bytes), Equals(bytes, '\\'));
   }
 };
 
 HWY_INLINE bool HasLiteral(const char* text, const LineStep& step, std::uint64_t literal_bits) {
   const hn::CappedTag<std::uint8_t, LineStep::kMaxLiteralBytes> tag;
-  std::uint64_t different = 0;
+  std::uint64_t same = 0;
   for (std::size_t at = 0; at < LineStep::kMaxLiteralBytes; at += hn::Lanes(tag)) {
     const auto equal = hn::Eq(LoadBytes(tag, text + at), LoadBytes(tag, &step.padded_literal[at]));
-    different |= MaskBits(tag, hn::Not(equal)) << at;
+    same |= MaskBits(tag, equal) << at;
   }
-  return (different & literal_bits) == 0;
+  return (~same & literal_bits) == 0;
 }
 
 // Each of these returns the end of what begins at `at`, or null if it is malformed.
@@ -108,22 +106,24 @@ HWY_INLINE LineSet TakeWhereItFits(const char* text, const LineStep& given, Line
   }
   LineSet taken = lines;
   for (const std::size_t line : LinesIn(lines)) {
-    const char* const at = text + cursors.places[line];
-    const char* const leaf = at + step.literal_bytes;
-    const char* const end = HasLiteral(at, step, literal_bits) ? find_end(leaf, line) : nullptr;
-    if (HWY_UNLIKELY(end == nullptr)) {
+    const std::size_t place = cursors.places[line];
+    const std::size_t leaf = place + step.literal_bytes;
+    std::size_t bytes = 0;
+    if (HWY_UNLIKELY(!HasLiteral(text + place, step, literal_bits) ||
+                     !find_end(text + leaf, line, bytes))) {
       taken ^= LineSet{1} << line;
       continue;
     }
-    cursors.leaf_starts[line] = static_cast<std::uint32_t>(leaf - text);
-    cursors.places[line] = static_cast<std::uint32_t>(end - text);
+    cursors.leaf_starts[line] = static_cast<std::uint32_t>(leaf);
+    cursors.places[line] = static_cast<std::uint32_t>(leaf + bytes);
   }
   return taken;
 }
 
 // Each round takes the strings that are still open past an escape or 64 bytes, so that there is no
-// branch on a string's length. Later rounds also pass over escaped slashes and quotes, of which one
-// string may have many.
+// branch on a string's length. Where nearly all are short, the first looks at only 32 bytes and
+// does branch. Later rounds also pass over escaped slashes and quotes, of which one string may have
+// many.
 HWY_INLINE LineSet TakeStrings(const char* text, const LineStep& step, LineSet lines,
                                LineCursors& cursors) {
   LineSet open = 0;
@@ -131,8 +131,18 @@ HWY_INLINE LineSet TakeStrings(const char* text, const LineStep& step, LineSet l
     open |= LineSet{*at != '"'} << line;
     return at + 1;
   };
-  const auto first_stop = [&](const char* at, std::size_t line) HWY_ATTR {
-    return stop_at(at + DistanceIn(MatchBlock(at, IsStringStop())), line);
+  const auto first_stop = [&](const char* at, std::size_t line, std::size_t& bytes) HWY_ATTR {
+    bytes = DistanceIn(MatchBlock(at, IsStringStop())) + 1;
+    stop_at(at + bytes - 1, line);
+    return true;
+  };
+  const auto near_stop = [&](const char* at, std::size_t line, std::size_t& bytes) HWY_ATTR {
+    bytes = DistanceIn(MatchBlock<32>(at, IsStringStop()) | std::uint64_t{1} << 32) + 1;
+    if (HWY_UNLIKELY(at[bytes - 1] != '"')) {
+      asm volatile("");  // Keeps the branch.
+      open |= LineSet{1} << line;
+    }
+    return true;
   };
   const auto next_stop = [&](const char* at, std::size_t line) HWY_ATTR {
     const std::uint64_t escaped = MatchBlock(at, IsByte{'/'}) | MatchBlock(at, IsByte{'"'});
@@ -142,7 +152,9 @@ HWY_INLINE LineSet TakeStrings(const char* text, const LineStep& step, LineSet l
     cursors.with_escapes |= LineSet{DistanceIn(escapes) < distance} << line;
     return stop_at(at + distance, line);
   };
-  lines = TakeWhereItFits(text, step, lines, cursors, first_stop);
+  lines = step.has_long_strings ? TakeWhereItFits(text, step, lines, cursors, first_stop)
+                                : TakeWhereItFits(text, step, lines, cursors, near_stop);
+  cursors.long_strings = open;
   while (open != 0) {
     for (const std::size_t line : LinesIn(std::exchange(open, 0))) {
       const char* at = text + cursors.places[line] - 1;
@@ -165,20 +177,26 @@ HWY_INLINE LineSet TakeStrings(const char* text, const LineStep& step, LineSet l
 
 inline LineSet TakeLineStep(const char* text, const LineStep& step, LineSet lines,
                             LineCursors& cursors) {
-  cursors.with_escapes = 0;
-  const auto take = [&](auto find_end)
-                        HWY_ATTR { return TakeWhereItFits(text, step, lines, cursors, find_end); };
+  cursors.with_escapes = cursors.long_strings = 0;
+  const auto take = [&](auto end_of) HWY_ATTR {
+    const auto find_end = [=](const char* at, std::size_t, std::size_t& bytes) HWY_ATTR {
+      const char* const end = end_of(at);
+      bytes = end != nullptr ? static_cast<std::size_t>(end - at) : 0;
+      return end != nullptr;
+    };
+    return TakeWhereItFits(text, step, lines, cursors, find_end);
+  };
   switch (step.leaf) {
     case LeafKind::kString:
       return TakeStrings(text, step, lines, cursors);
     case LeafKind::kScalar:
-      return take([](const char* at, std::size_t) HWY_ATTR { return EndOfScalar(at); });
+      return take([](const char* at) HWY_ATTR { return EndOfScalar(at); });
     case LeafKind::kWord:
-      return take([](const char* at, std::size_t) HWY_ATTR { return EndOfWord(at); });
+      return take([](const char* at) HWY_ATTR { return EndOfWord(at); });
     case LeafKind::kNone:
       break;
   }
-  return take([](const char* at, std::size_t) HWY_ATTR { return at; });
+  return take([](const char* at) HWY_ATTR { return at; });
 }
 
 }  // namespace spillway::detail::HWY_NAMESPACE

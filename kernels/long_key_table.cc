@@ -9,6 +9,8 @@
 #include <spillway/detail/total_finder.h>
 #include <spillway/keyed_hash.h>
 
+#include "stagger.h"
+
 namespace spillway::detail {
 namespace {
 
@@ -105,7 +107,7 @@ void LongKeyTable::AddKeySpace(std::span<char> space) {
 }
 
 // Returns null for a new key.
-char* LongKeyTable::FindOrAdd(std::string_view key, std::uint64_t hash) {
+[[gnu::noinline]] char* LongKeyTable::FindOrAdd(std::string_view key, std::uint64_t hash) {
   const std::size_t header_bytes = layout_.header_bytes();
   std::size_t at = hash & (slot_count_ - 1);
   for (; slots_[at] != 0; at = (at + 1) & (slot_count_ - 1)) {
@@ -128,21 +130,21 @@ char* LongKeyTable::FindOrAdd(std::string_view key, std::uint64_t hash) {
   const std::size_t other_bytes = header_bytes + layout_.value_bytes;
 
   std::array<std::uint64_t, kBatchRecords> hashes;
-  for (std::size_t index = 0; index < keys.size(); ++index) {
+  const auto fetch_slot = [&](std::size_t index) {
     hashes[index] = HashOf(keys[index].view());
     Prefetch(&slots[hashes[index] & mask]);
-  }
-
+  };
   // Nearly every known key is in its home slot or the next.
   std::array<char*, kBatchRecords> likely;
-  for (std::size_t index = 0; index < keys.size(); ++index) {
+  const auto fetch_record = [&](std::size_t index) {
     const Slot* const home = &slots[hashes[index] & mask];
-    likely[index] = reinterpret_cast<char*>(
-        std::max(AddressIn(home[0], hashes[index]), AddressIn(home[1], hashes[index])));
-    const char* const fetched = likely[index] != nullptr ? likely[index] : keys[index].data;
-    Prefetch(fetched);
-    Prefetch(fetched + keys[index].bytes + other_bytes - 1);
-  }
+    const Slot slot = home[(home[0] ^ hashes[index]) <= kAddressMask ? 0 : 1];
+    const std::uint64_t address = AddressIn(slot, hashes[index]);
+    likely[index] = reinterpret_cast<char*>(address);
+    Prefetch(likely[index]);
+    Prefetch(reinterpret_cast<char*>(address + keys[index].bytes + other_bytes - 1));
+  };
+  Stagger<24>(keys.size(), fetch_slot, fetch_record);
 
   for (std::size_t index = 0; index < keys.size(); ++index) {
     const std::string_view key = keys[index].view();

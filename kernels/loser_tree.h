@@ -24,32 +24,44 @@ namespace spillway::detail {
 
 class LoserTree {
  public:
-  // heads[i] is the current record of source i, and there is at least one source. The caller
-  // keeps `heads` alive and overwrites the winner's. With `orders_ties`, equal keys go by input
-  // position and then to the earlier source; without, in any order, which is faster.
-  LoserTree(const KeyOrder& order, std::span<const Record> heads, bool orders_ties = true)
+  // heads[i] is the current record of source i as a run stores it, and there is at least one
+  // source. The tree updates `heads`, which must outlive it. If records have an order, equal keys
+  // go by that and then to the earlier source. Otherwise they come in any order, which is faster.
+  LoserTree(const KeyOrder& order, std::span<const char*> heads, std::size_t order_bytes)
       : order_(order),
-        salt_mask_(orders_ties ? 0 : kSaltMask),
+        order_bytes_(order_bytes),
+        salt_mask_(order_bytes != 0 ? 0 : kSaltMask),
         heads_(heads.data()),
-        loser_codes_(std::bit_ceil(heads.size())),
-        loser_sources_(loser_codes_.size()) {
+        leaves_(std::bit_ceil(heads.size())),
+        loser_codes_(leaves_),
+        loser_sources_(leaves_) {
     Crown(PlayFirstRound(1, heads.size()));
   }
 
   bool empty() const { return winner_.code == kExhausted; }
   std::size_t winner() const { return winner_.source; }
 
+  [[gnu::always_inline]] Record HeadOf(std::size_t source) const {
+    Record record;
+    ReadRunRecord(heads_[source], order_bytes_, record);
+    return record;
+  }
+
   // In byte order, Record::shared() of the winner after the previous winner.
   std::uint8_t winner_shared() const { return winner_shared_; }
 
-  // The winner's source has a new head, whose shared() is relative to the old one.
-  [[gnu::always_inline]] void ReplaceWinner() {
-    Replay(CodeOf(winner_.source, heads_[winner_.source].shared()));
+  // The winner's source has a new head, which holds `record`. Its shared() is relative to the old.
+  [[gnu::always_inline]] void ReplaceWinner(const char* head, const Record& record) {
+    heads_[winner_.source] = head;
+    Replay(CodeOf(winner_.source, record, record.shared()));
   }
 
   // In place of ReplaceWinner, if the new head has the old one's key and input position. It would
   // win the same matches.
-  void RepeatWinner() { winner_shared_ = kSameKey; }
+  void RepeatWinner(const char* head) {
+    heads_[winner_.source] = head;
+    winner_shared_ = kSameKey;
+  }
 
   // For a new tree that continues a merge.
   void set_winner_shared(std::uint8_t shared) { winner_shared_ = shared; }
@@ -87,9 +99,9 @@ class LoserTree {
   // (5). Where equal keys may come in any order, the salt keeps their codes from tying. The loser
   // then keeps its code, which stays below those of all later keys. After the same key, the code is
   // just the input position.
-  [[gnu::always_inline]] std::uint64_t CodeOf(std::uint64_t source, std::uint8_t shared) const {
+  [[gnu::always_inline]] std::uint64_t CodeOf(std::uint64_t source, const Record& record,
+                                              std::uint8_t shared) const {
     if (!order_.is_bytewise()) return 0;
-    const Record& record = heads_[source];
     const std::uint64_t salt = source & salt_mask_;
     const std::uint64_t position = std::uint64_t{static_cast<std::uint8_t>(~shared)} << 56;
     if (shared >= kMaxSharedColumns) [[unlikely]] {
@@ -102,11 +114,11 @@ class LoserTree {
   }
 
   // Decides a match between equal codes, and recodes the loser relative to the winner.
-  // Returns the winner.
-  [[gnu::noinline]] Player BreakTie(Player challenger, Player& holder) const {
+  [[gnu::noinline]] Player BreakTie(Player challenger, std::size_t node) {
     if (challenger.code == kExhausted) return challenger;
-    const Record& a = heads_[challenger.source];
-    const Record& b = heads_[holder.source];
+    std::uint64_t& held_source = loser_sources_[node];
+    const Record a = HeadOf(challenger.source);
+    const Record b = HeadOf(held_source);
     std::uint8_t shared = SharedIn(challenger.code);
     int comparison = 0;
     if (!order_.is_bytewise()) {
@@ -119,11 +131,10 @@ class LoserTree {
       comparison = ByteOrEnd(a, common) - ByteOrEnd(b, common);
     }
     if (comparison == 0) comparison = CompareTied(order_, a, b);
-    if (comparison == 0) comparison = challenger.source > holder.source ? 1 : -1;
-    const std::uint64_t change =
-        (challenger.source ^ holder.source) & -std::uint64_t{comparison > 0};
-    holder.source ^= change;
-    holder.code = CodeOf(holder.source, shared);
+    if (comparison == 0) comparison = challenger.source > held_source ? 1 : -1;
+    const std::uint64_t change = (challenger.source ^ held_source) & -std::uint64_t{comparison > 0};
+    held_source ^= change;
+    loser_codes_[node] = CodeOf(held_source, HeadOf(held_source), shared);
     return {challenger.code, challenger.source ^ change};
   }
 
@@ -132,18 +143,15 @@ class LoserTree {
   }
 
   // Leaves the loser at the node and returns the winner.
-  [[gnu::always_inline]] Player Play(Player challenger, std::uint64_t& held_code,
-                                     std::uint64_t& held_source) const {
-    Player holder{held_code, held_source};
+  [[gnu::always_inline]] Player Play(Player challenger, std::size_t node, std::uint64_t* codes,
+                                     std::uint64_t* sources) {
+    Player holder{codes[node], sources[node]};
     if (holder.code == challenger.code) [[unlikely]] {
-      Player loser = holder;  // A copy, so that `holder` can stay in registers.
-      challenger = BreakTie(challenger, loser);
-      holder = loser;
-    } else {
-      PutInOrder(challenger, holder);
+      return BreakTie(challenger, node);
     }
-    held_code = holder.code;
-    held_source = holder.source;
+    PutInOrder(challenger, holder);
+    codes[node] = holder.code;
+    sources[node] = holder.source;
     return challenger;
   }
 
@@ -151,15 +159,18 @@ class LoserTree {
   [[gnu::always_inline]] static void PutInOrder(Player& first, Player& second) {
 #if defined(__x86_64__)
     // g++ takes a branch for this, or else half as many instructions again.
-    const Player old_first = first;
-    asm("cmp %[code], %[other_code]\n"
+    Player old_first;
+    asm("mov %[code], %[old_code]\n"
+        "mov %[source], %[old_source]\n"
+        "cmp %[code], %[other_code]\n"
         "cmovb %[other_code], %[code]\n"
         "cmovb %[other_source], %[source]\n"
         "cmovb %[old_code], %[other_code]\n"
         "cmovb %[old_source], %[other_source]"
-        : [code] "+&r"(first.code), [source] "+&r"(first.source), [other_code] "+&r"(second.code),
-          [other_source] "+&r"(second.source)
-        : [old_code] "r"(old_first.code), [old_source] "r"(old_first.source)
+        : [code] "+r"(first.code), [source] "+r"(first.source), [other_code] "+r"(second.code),
+          [other_source] "+r"(second.source), [old_code] "=&r"(old_first.code),
+          [old_source] "=&r"(old_first.source)
+        :
         : "cc");
 #else
     const bool swaps = second.code < first.code;
@@ -170,21 +181,23 @@ class LoserTree {
   // Node n has children 2n and 2n + 1, and the leaves follow the last node. Idle leaves make all
   // paths equally long, so that the end of Replay's loop is predictable.
   Player PlayFirstRound(std::size_t node, std::size_t sources) {
-    if (node >= loser_codes_.size()) {
-      const std::size_t source = node - loser_codes_.size();
-      return {source < sources ? CodeOf(source, 0) : kExhausted, source};
+    if (node >= leaves_) {
+      const std::size_t source = node - leaves_;
+      return {source < sources ? CodeOf(source, HeadOf(source), 0) : kExhausted, source};
     }
     const Player left = PlayFirstRound(2 * node, sources);
-    return Play(PlayFirstRound(2 * node + 1, sources), loser_codes_[node] = left.code,
-                loser_sources_[node] = left.source);
+    loser_codes_[node] = left.code;
+    loser_sources_[node] = left.source;
+    return Play(PlayFirstRound(2 * node + 1, sources), node, loser_codes_.data(),
+                loser_sources_.data());
   }
 
   [[gnu::always_inline]] void Replay(std::uint64_t code) {
     std::uint64_t* const codes = loser_codes_.data();
     std::uint64_t* const sources = loser_sources_.data();
     Player player{code, winner_.source};
-    for (std::size_t node = (player.source + loser_codes_.size()) / 2; node > 0; node /= 2) {
-      player = Play(player, codes[node], sources[node]);
+    for (std::size_t node = (player.source + leaves_) / 2; node > 0; node /= 2) {
+      player = Play(player, node, codes, sources);
     }
     Crown(player);
   }
@@ -200,8 +213,10 @@ class LoserTree {
   }
 
   KeyOrder order_;
+  std::size_t order_bytes_;
   std::uint64_t salt_mask_;
-  const Record* heads_;
+  const char** heads_;
+  std::size_t leaves_;
   std::vector<std::uint64_t> loser_codes_;
   std::vector<std::uint64_t> loser_sources_;
   Player winner_;

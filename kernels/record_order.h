@@ -10,6 +10,13 @@
 
 namespace spillway::detail {
 
+// Reads a record and, if runs have one, its order. Returns their end.
+inline const char* ReadRunRecord(const char* from, std::size_t order_bytes, Record& record) {
+  from = ReadRecord(from, record);
+  if (order_bytes != 0) record.order_and_shared |= Load<std::uint64_t>(from) << 8;
+  return from + order_bytes;
+}
+
 // Orders records whose keys compare equal: by input position, then, as a comparator may call
 // different keys equal, by their bytes.
 inline int CompareTied(const KeyOrder& order, const Record& a, const Record& b) {
@@ -26,8 +33,9 @@ inline int CompareRecords(const KeyOrder& order, const Record& a, const Record& 
 inline std::uint8_t SharedColumns(std::string_view a, std::string_view b,
                                   std::size_t common_bytes) {
   if (common_bytes == std::max(a.size(), b.size())) return kSameKey;
-  return static_cast<std::uint8_t>(
-      std::min<std::size_t>(common_bytes / kColumnBytes, kMaxSharedColumns));
+  const auto counted_bytes =
+      static_cast<std::uint16_t>(std::min(common_bytes, kMaxSharedColumns * kColumnBytes));
+  return static_cast<std::uint8_t>(counted_bytes / unsigned{kColumnBytes});
 }
 
 // Record::shared() for `key` when it follows `previous`. Both are padded.

@@ -19,6 +19,7 @@
 #include <hwy/highway.h>
 #include "field_scan_inl.h"
 #include "line_step_inl.h"
+#include "number_scan_inl.h"
 #include "scan_inl.h"
 // clang-format on
 
@@ -87,7 +88,8 @@ namespace spillway::detail {
    choose(FindInPadded),                   \
    choose(DropEscapes),                    \
    choose(FindFieldEnds),                  \
-   choose(TakeLineStep)}
+   choose(TakeLineStep),                   \
+   choose(ScanNumbers)}
 
 std::vector<ScanTarget> SupportedScanTargets() {
   std::vector<ScanTarget> targets;
@@ -147,6 +149,11 @@ std::size_t FindFieldEnds(const char* text, const FieldEnd& literal,
 
 LineSet TakeLineStep(const char* text, const LineStep& step, LineSet lines, LineCursors& cursors) {
   return BestTarget().take_line_step(text, step, lines, cursors);
+}
+
+bool ScanNumbers(NumberKind kind, const std::string_view* texts,
+                 std::span<const std::uint16_t> rows, NumberWords& words) {
+  return BestTarget().scan_numbers(kind, texts, rows, words);
 }
 
 }  // namespace spillway::detail

@@ -44,7 +44,7 @@ HWY_INLINE std::uint64_t MatchBlock(const char* text, const Match& match) {
 }
 
 template <class Match>
-HWY_NOINLINE std::uint64_t MatchCopy(std::string_view text, const Match& match) {
+HWY_NOINLINE std::uint64_t MatchCopy(std::string_view text, Match match) {
   std::array<char, 64> copy{};
   Copy(copy.data(), text.substr(0, copy.size()));
   return MatchBlock(copy.data(), match);

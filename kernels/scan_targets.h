@@ -9,6 +9,7 @@
 #include <spillway/scan.h>
 
 #include "field_scan.h"
+#include "number_scan.h"
 
 namespace spillway::detail {
 
@@ -21,6 +22,7 @@ struct ScanTarget {
   decltype(&DropEscapes) drop_escapes;
   decltype(&FindFieldEnds) find_field_ends;
   decltype(&TakeLineStep) take_line_step;
+  decltype(&ScanNumbers) scan_numbers;
 };
 
 // Those that this CPU can run, fastest first. Never empty.

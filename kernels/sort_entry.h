@@ -30,6 +30,11 @@ struct SortEntry {
             partition << 12 | std::min(record.key_bytes, kLongKey)};
   }
 
+  // Field by field, or g++ first shifts and masks them together.
+  char* Write(char* to) const {
+    return Store(Store(Store(to, prefix), offset), partition_and_key_bytes);
+  }
+
   std::uint32_t partition() const { return partition_and_key_bytes >> 12; }
   std::uint32_t capped_key_bytes() const { return partition_and_key_bytes & kLongKey; }
 

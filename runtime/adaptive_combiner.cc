@@ -34,8 +34,6 @@ constexpr double kDensePlacesPerKey = 8;
 constexpr double kFreeDensePlaces = 4096;
 constexpr std::size_t kDenseSampleKeys = 512;
 constexpr std::size_t kMinUnitedKeys = 8192;
-// While new keys are commoner than this, batches beat the mapper's branch on whether it knows one.
-constexpr std::size_t kSettledRecordsPerNewKey = 4;
 
 }  // namespace
 
@@ -92,15 +90,10 @@ ShortBatch AdaptiveCombiner::AbsorbShort(std::string_view batch) {
 }
 
 void AdaptiveCombiner::AbsorbDense(std::string_view batch) {
-  const std::size_t old_size = dense_->size();
   const std::string_view outside = dense_->Absorb(batch, outside_dense_.Reserve(batch.size()));
   const std::size_t records = table_.MaxRecordsIn(batch.size() - outside.size());
   dense_records_ += records;
   counters_.combine_input_records += records;
-  if (!dense_has_settled_ && (dense_->size() - old_size) * kSettledRecordsPerNewKey < records) {
-    dense_has_settled_ = true;
-    UpdateFinder();
-  }
   if (!outside.empty() && !AbsorbHashed(outside)) drain_(outside);
 }
 
@@ -138,12 +131,12 @@ void AdaptiveCombiner::CountFolded(std::uint64_t records) {
 
 void AdaptiveCombiner::Drain() {
   EmptyHashed(drain_);
-  EmptyDense(drain_dense_);
+  DrainDense();
 }
 
 void AdaptiveCombiner::Discard() {
   EmptyHashed([](std::string_view) {});
-  EmptyDense([](DenseTable&) {});
+  DropDense();
 }
 
 void AdaptiveCombiner::EmptyHashed(const ConsumePacked& consume) {
@@ -153,12 +146,12 @@ void AdaptiveCombiner::EmptyHashed(const ConsumePacked& consume) {
   hashed_bytes_ = dense_records_ = next_review_records_ = used_key_spaces_ = 0;
 }
 
-void AdaptiveCombiner::EmptyDense(const ConsumeDense& consume) {
+void AdaptiveCombiner::DrainDense() {
   if (!dense_) return;
+  dense_->FoldWaiting();
   counters_.combine_output_records += dense_->size();
-  consume(*dense_);
-  Free(dense_memory_);
-  ForgetDense();
+  drain_dense_(*dense_);
+  DropDense();
 }
 
 void AdaptiveCombiner::HandOverDense(DenseUnion& to) {
@@ -168,12 +161,12 @@ void AdaptiveCombiner::HandOverDense(DenseUnion& to) {
   table_bytes_ -= lease.bytes();
   lease_.Resize(BytesToLease(0));
   to.Add({std::move(lease), std::move(dense_memory_), std::move(*dense_)});
-  ForgetDense();
+  DropDense();
 }
 
-void AdaptiveCombiner::ForgetDense() {
+void AdaptiveCombiner::DropDense() {
+  Free(dense_memory_);
   dense_.reset();
-  dense_has_settled_ = false;
   UpdateFinder();
 }
 
@@ -214,7 +207,7 @@ bool AdaptiveCombiner::MakeRoom(std::size_t batch_bytes) {
       was_useful ? 0 : std::clamp(2 * bypass_factor_, kFirstBypassFactor, kMaxBypassFactor);
   bypass_bytes_ = bypass_factor_ * hashed_bytes_;
   // The keys have moved on.
-  if (dense_records_ < trend_.records()) EmptyDense(drain_dense_);
+  if (dense_records_ < trend_.records()) DrainDense();
   EmptyHashed(drain_);
   return was_useful && try_for_room();
 }
@@ -314,8 +307,8 @@ void AdaptiveCombiner::UpdateFinder() {
   finder_ = {};
   // A fold cannot be undone if its record is skipped.
   if (!table_.has_number_keys() || job_.session.options.max_skipped_records != 0) return;
-  if (dense_has_settled_) dense_->Expose(finder_);
-  if (!dense_ && slots_.size() <= kSparseTableBytes) table_.Expose(finder_);
+  if (dense_) return dense_->Expose(finder_);
+  if (slots_.size() <= kSparseTableBytes) table_.Expose(finder_);
 }
 
 }  // namespace spillway::detail

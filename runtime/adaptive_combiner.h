@@ -79,8 +79,8 @@ class AdaptiveCombiner {
   std::uint64_t BytesToLease(std::uint64_t more_bytes) const;
   void Free(Pages& pages);
   void EmptyHashed(const ConsumePacked& consume);
-  void EmptyDense(const ConsumeDense& consume);
-  void ForgetDense();
+  void DrainDense();
+  void DropDense();
   void UpdateFinder();
 
   JobState& job_;
@@ -101,7 +101,6 @@ class AdaptiveCombiner {
 
   std::optional<DenseTable> dense_;
   Pages dense_memory_;
-  bool dense_has_settled_ = false;
   ByteBuffer outside_dense_;
   std::uint64_t next_review_records_ = 0;
 

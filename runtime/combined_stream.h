@@ -12,7 +12,6 @@
 
 #include "counters.h"
 #include "padded_string.h"
-#include "trimmed_values.h"
 
 namespace spillway::detail {
 
@@ -24,7 +23,7 @@ class CombinedStream final : public RecordStream {
   CombinedStream(RecordStream& source, From from, const JobOps& job, std::size_t max_record_bytes,
                  Counters& counters)
       : source_(source),
-        restores_values_(from == From::kRuns && TrimsValues(job)),
+        from_(from),
         job_(job),
         max_record_bytes_(max_record_bytes),
         counters_(counters) {}
@@ -32,15 +31,17 @@ class CombinedStream final : public RecordStream {
   std::span<Record> NextBatch() override;
 
  private:
-  std::size_t Combine();
+  // Both leave the held record and the new ones in `batch_`, combined, and return their number.
+  std::size_t FoldValues(std::span<Record> records);
+  std::size_t CombineValues(std::span<const Record> records);
 
   RecordStream& source_;
-  bool restores_values_;
+  From from_;
   const JobOps& job_;
   std::size_t max_record_bytes_;
   Counters& counters_;
   std::vector<Record> batch_;
-  ByteBuffer restored_;
+  std::vector<Fold> folds_;
   ByteBuffer values_;
 
   // The last key of a batch may go on in the next. Two copies, as the earlier may still be in use.

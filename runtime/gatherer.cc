@@ -48,6 +48,7 @@ bool Gatherer::HasRoomFor(std::size_t batch_bytes, std::size_t table_bytes) cons
 }
 
 void Gatherer::Clear() {
+  earlier_numbers_ += size_;
   size_ = list_count_ = 0;
   is_sorted_ = false;
 }
@@ -109,9 +110,10 @@ void Gatherer::PassOn(std::span<const Record> records) {
     if (std::int64_t number = item.number; item.count == 0) {
       pass(record.key(), value);
     } else if (item.count < kFirstList) {
-      (*ops_.gathering)({record.key(), value, {&number, 1}, 1}, emit);
+      (*ops_.gathering)({record.key(), value, {&number, 1}, 1, earlier_numbers_}, emit);
     } else {
-      (*ops_.gathering)({record.key(), value, List(item.count - kFirstList), size_}, emit);
+      (*ops_.gathering)(
+          {record.key(), value, List(item.count - kFirstList), size_, earlier_numbers_}, emit);
     }
   }
   flush();

@@ -49,6 +49,7 @@ class Gatherer {
   std::uint32_t* lists_;      // Of each number.
   std::uint32_t* list_ends_;  // In `sorted_`.
   std::size_t size_ = 0;
+  std::uint64_t earlier_numbers_ = 0;
   std::uint32_t list_count_ = 0;
   bool is_sorted_ = false;
 };

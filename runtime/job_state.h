@@ -20,7 +20,8 @@ namespace spillway::detail {
 struct JobState {
   JobState(const JobOps& job, Session& of_session, InputSize input)
       : ops(job), session(of_session), plan(PlanMap(job, session, input)), runs(session, plan) {
-    if (plan.bundles) ops.combine = nullptr;  // Runs then hold bundles, not the job's records.
+    // Runs then hold bundles, not the job's records. Those are folded once they are unbundled.
+    if (plan.bundles) ops.combines_pairs = false;
     profile.begin_seconds = session.elapsed_seconds();
     const auto reducers = static_cast<std::uint32_t>(session.options.reducers);
     if (reducers > plan.partitions && !job.map_only) {

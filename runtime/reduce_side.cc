@@ -232,7 +232,7 @@ class ReduceSide {
                       .slice_bytes = reduces_whole_parts() && helpers_ == 0
                                          ? std::numeric_limits<std::uint64_t>::max()
                                          : ChooseSliceBytes(runs_, job_.plan.run_format, plan_),
-                      .keeps_groups = ops.reduce != nullptr || ops.combine != nullptr ||
+                      .keeps_groups = ops.reduce != nullptr || ops.combines_pairs ||
                                       job_.plan.bundles || ops.order.same_group != nullptr});
   }
 
@@ -262,7 +262,7 @@ class ReduceSide {
     RecordStream* records = &merged;
     if (job_.plan.bundles) {
       records = &unbundled.emplace(merged, job_, slot, plan_.in_flight_bytes / plan_.workers);
-    } else if (ops.combine != nullptr) {
+    } else if (ops.combines_pairs) {
       records = &combined;
     }
     GroupedStream groups(*records, ops.order, counters);
@@ -290,7 +290,7 @@ class ReduceSide {
       counters.reduce_output_records = task.emitted_records();
       counters.Add(task.counters());
     }
-    if (session_.options.like_hadoop && ops.combine != nullptr) {
+    if (session_.options.like_hadoop && ops.combines_pairs) {
       // There, what is left to combine is the reducer's work.
       counters.reduce_input_records = std::exchange(counters.combine_input_records, 0);
       counters.combine_output_records = 0;

@@ -71,12 +71,13 @@ std::size_t Ring::Append(std::span<const Record> records, const std::uint32_t* p
   const std::size_t offset = head_ % capacity_bytes();
   const std::size_t stored_bytes = stored_bytes_of(count);
   char* entry = Copy(pages_.data() + offset, {first, stored_bytes});
-  const char* start = first;
+  std::size_t record_offset = offset;
   for (std::size_t i = 0; i < count; ++i) {
-    entry =
-        Store(entry, SortEntry::For(records[i], offset + static_cast<std::size_t>(start - first),
-                                    partitions != nullptr ? partitions[i] : 0));
-    start = records[i].value_data + records[i].value_bytes;
+    const Record& record = records[i];
+    const std::size_t next_offset = offset + (record.value_data - first) + record.value_bytes;
+    entry = SortEntry::For(record, std::exchange(record_offset, next_offset),
+                           partitions != nullptr ? partitions[i] : 0)
+                .Write(entry);
   }
   filling_.frames.push_back({static_cast<std::uint32_t>(offset + stored_bytes),
                              static_cast<std::uint32_t>(count), order});

@@ -34,7 +34,7 @@ void RunBuilder::Begin(std::size_t stored_bytes, std::size_t records, Combining 
 void RunBuilder::Add(std::uint32_t partition, RecordStream& sorted, CombinedStream::From from) {
   const JobOps& ops = job_.ops;
   if (combines_ && ops.combine_groups != nullptr) return CombineGroups(partition, sorted);
-  const bool combines_pairs = combines_ && ops.combine != nullptr;
+  const bool combines_pairs = combines_ && ops.combines_pairs;
   const bool has_whole_values = combines_pairs || from == CombinedStream::From::kRing;
   CombinedStream combined(sorted, from, ops, job_.plan.max_record_bytes, counters_);
   RecordStream& stream = combines_pairs ? combined : sorted;

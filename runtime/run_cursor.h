@@ -7,19 +7,13 @@
 #include <spillway/detail/record.h>
 
 #include "block_codec.h"
+#include "record_order.h"
 #include "run_reader.h"
 #include "run_writer.h"
 #include "slice.h"
 #include "sorted_run.h"
 
 namespace spillway::detail {
-
-// Reads a record and, if runs have one, its order. Returns their end.
-inline const char* ReadRunRecord(const char* from, std::size_t order_bytes, Record& record) {
-  from = ReadRecord(from, record);
-  if (order_bytes != 0) record.order_and_shared |= Load<std::uint64_t>(from) << 8;
-  return from + order_bytes;
-}
 
 // Where reading a slice begins in a run, whose place among the slice's runs is `number`.
 std::uint64_t FirstOffsetOf(const Slice& slice, const KeyOrder& order, const SortedRun& run,

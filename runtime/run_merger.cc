@@ -17,6 +17,15 @@ constexpr std::size_t kLonePrefetchBytes = 4 * kKiB;
 constexpr std::size_t kMinStreak = 16;
 constexpr std::size_t kMaxReplantedSources = 16;
 
+// As many lines as the record has, but further on.
+[[gnu::always_inline]] inline void PrefetchAfter(const char* record, const char* end) {
+  Prefetch(end);
+  do {
+    Prefetch(record + kPrefetchBytes);
+    Prefetch(record + kPrefetchBytes + 64);
+  } while ((record += 128) < end);
+}
+
 }  // namespace
 
 RunMerger::RunMerger(JobState& job, std::size_t read_buffer_bytes, ProgressMeter* progress)
@@ -37,10 +46,9 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
   has_small_records_ = true;
   for (std::size_t number = 0; number < runs.size(); ++number) {
     has_small_records_ &= AreSmall(runs[number]->raw_bytes, runs[number]->records);
-    Source source{nullptr, nullptr, nullptr,
-                  &cursors_[runs[number]->on_disk() ? disk_cursors++ : --memory_cursors]};
+    Source source{nullptr, &cursors_[runs[number]->on_disk() ? disk_cursors++ : --memory_cursors]};
     source.cursor->Open(scope_, *runs[number], number);
-    Record head;
+    const char* head = nullptr;
     if (!LoadBlock(source, head)) continue;
     sources_.push_back(source);
     heads_.push_back(head);
@@ -53,7 +61,7 @@ void RunMerger::Open(std::span<const SortedRun* const> runs, const Slice& slice)
 
 void RunMerger::PlantTree() {
   tree_.reset();
-  if (!heads_.empty()) tree_.emplace(scope_.order, heads_, scope_.order_bytes != 0);
+  if (!heads_.empty()) tree_.emplace(scope_.order, heads_, scope_.order_bytes);
 }
 
 void RunMerger::ReplantTree() {
@@ -66,14 +74,13 @@ void RunMerger::ReplantTree() {
   PlantTree();
   if (!tree_) return;
   tree_->set_winner_shared(
-      SharedColumns(scope_.order, *previous_key_, heads_[tree_->winner()].key()));
+      SharedColumns(scope_.order, *previous_key_, tree_->HeadOf(tree_->winner()).key()));
 }
 
-bool RunMerger::LoadBlock(Source& source, Record& head) {
+bool RunMerger::LoadBlock(Source& source, const char*& head) {
   const std::string_view records = source.cursor->NextRecords(scope_);
   if (records.empty()) return false;
-  source.head = records.data();
-  source.next = ReadRunRecord(source.head, scope_.order_bytes, head);
+  head = records.data();
   source.end = records.data() + records.size();
   bytes_ += records.size();
   unreported_bytes_ += records.size();
@@ -90,13 +97,14 @@ bool RunMerger::LoadWinnersBlock() {
 }
 
 void RunMerger::RefillWinner() {
-  Record& head = heads_[tree_->winner()];
-  const std::string_view previous = kept_key_.Assign(head.key());
+  const std::size_t winner = tree_->winner();
+  const std::string_view previous = kept_key_.Assign(tree_->HeadOf(winner).key());
   previous_key_ = previous;
   if (!LoadWinnersBlock()) return tree_->RemoveWinner();
   // A run may be put together from pieces, whose first records know nothing of the piece before.
+  Record head = tree_->HeadOf(winner);
   head.set_shared(SharedColumns(scope_.order, previous, head.key()));
-  tree_->ReplaceWinner();
+  tree_->ReplaceWinner(heads_[winner], head);
 }
 
 std::span<Record> RunMerger::NextBatch() {
@@ -108,7 +116,7 @@ std::span<Record> RunMerger::NextBatch() {
   const bool may_not_overlap = had_one_winner_ && sources_.size() <= kMaxReplantedSources;
   const std::size_t unmerged = may_not_overlap ? ReadWinner() : 0;
   is_tree_behind_ = unmerged != 0;
-  const std::span<Record> batch(batch_.data(), is_tree_behind_ ? unmerged : Merge());
+  const std::span<Record> batch(batch_.data(), is_tree_behind_ ? unmerged : MergeBatch());
   records_ += batch.size();
   if (!scope_.order.is_bytewise()) MarkRepeatedKeys(is_tree_behind_ ? batch.first(1) : batch);
   if (is_tree_behind_) previous_key_ = kept_key_.Assign(batch.back().key());
@@ -118,7 +126,7 @@ std::span<Record> RunMerger::NextBatch() {
 bool RunMerger::PrecedesOtherHeads(const Record& record) const {
   for (std::size_t other = 0; other < sources_.size(); ++other) {
     if (other == tree_->winner() || sources_[other].cursor == nullptr) continue;
-    if (scope_.order.Compare(record.key(), heads_[other].key()) >= 0) return false;
+    if (scope_.order.Compare(record.key(), tree_->HeadOf(other).key()) >= 0) return false;
   }
   return true;
 }
@@ -126,9 +134,9 @@ bool RunMerger::PrecedesOtherHeads(const Record& record) const {
 // Where runs hardly overlap, as those of sorted input do, whole batches need no merging. Returns
 // zero if this one does.
 std::size_t RunMerger::ReadWinner() {
-  Source& source = sources_[tree_->winner()];
+  const Source& source = sources_[tree_->winner()];
   const std::size_t order_bytes = scope_.order_bytes;
-  const char* at = source.head;
+  const char* at = heads_[tree_->winner()];
   std::size_t count = 0;
   for (const char* const end = source.end; count < batch_.size() && at != end; ++count) {
     PrefetchFar(at + kLonePrefetchBytes);
@@ -137,53 +145,50 @@ std::size_t RunMerger::ReadWinner() {
   if (!PrecedesOtherHeads(batch_[count - 1])) return 0;
   batch_[0].set_shared(tree_->winner_shared());
   winner_needs_block_ = at == source.end;
-  source.head = at;
-  if (!winner_needs_block_) source.next = ReadRunRecord(at, order_bytes, heads_[tree_->winner()]);
+  heads_[tree_->winner()] = at;
   return count;
 }
 
+template <bool kAreSmall, std::size_t kOrderBytes>
 std::size_t RunMerger::Merge() {
   LoserTree& tree = *tree_;
-  const bool has_small_records = has_small_records_;
-  const std::size_t order_bytes = scope_.order_bytes;
-  const bool is_bytewise = scope_.order.is_bytewise();
   const std::size_t first_winner = tree.winner();
   std::size_t other_winners = 0;
-  std::size_t count = 0;
-  while (count < batch_.size() && !tree.empty()) {
-    other_winners |= tree.winner() ^ first_winner;
-    Source& source = sources_[tree.winner()];
-    Record& head = heads_[tree.winner()];
-    // Copying `head` would be slower: wide loads have to wait for its recent, narrow stores.
-    Record& merged = batch_[count++];
-    ReadRecord(source.head, merged);
-    merged.order_and_shared = head.order() << 8 | tree.winner_shared();
-    if (source.next == source.end) [[unlikely]] {
+  Record* merged = batch_.data();
+  while (merged != batch_.end() && !tree.empty()) {
+    const std::size_t winner = tree.winner();
+    other_winners |= winner ^ first_winner;
+    Record record;
+    const char* const next = ReadRunRecord(heads_[winner], kOrderBytes, record);
+    record.set_shared(tree.winner_shared());
+    *merged++ = record;
+    if (next == sources_[winner].end) [[unlikely]] {
       winner_needs_block_ = true;
       break;
     }
-    const char* ahead = source.next + kPrefetchBytes;
-    source.head = source.next;
-    source.next = ReadRunRecord(source.head, order_bytes, head);
-    Prefetch(source.next);
-    if (has_small_records) {
-      PrefetchFar(ahead + 2 * kPrefetchBytes);
+    Record head;
+    const char* const head_end = ReadRunRecord(next, kOrderBytes, head);
+    if constexpr (kAreSmall) {
+      Prefetch(head_end);
+      PrefetchFar(next + 3 * kPrefetchBytes);
     } else {
-      do {
-        Prefetch(ahead);
-        Prefetch(ahead + 64);
-      } while ((ahead += 128) < source.next + kPrefetchBytes);
+      PrefetchAfter(next, head_end);
     }
-    // One comparison, of both the position and the mark.
-    const bool repeats = head.order_and_shared == (merged.order_and_shared | kSameKey);
-    if (repeats && is_bytewise) {
-      tree.RepeatWinner();
+    if (head.repeats_key() && head.order() == record.order() && scope_.order.is_bytewise()) {
+      tree.RepeatWinner(next);
     } else {
-      tree.ReplaceWinner();
+      tree.ReplaceWinner(next, head);
     }
   }
+  const auto count = static_cast<std::size_t>(merged - batch_.data());
   had_one_winner_ = other_winners == 0 && count >= kMinStreak;
   return count;
+}
+
+std::size_t RunMerger::MergeBatch() {
+  constexpr std::size_t kOrderBytes = sizeof(std::uint64_t);
+  if (scope_.order_bytes == 0) return has_small_records_ ? Merge<true, 0>() : Merge<false, 0>();
+  return has_small_records_ ? Merge<true, kOrderBytes>() : Merge<false, kOrderBytes>();
 }
 
 // Under a comparator the tree does not learn this along the way.

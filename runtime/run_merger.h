@@ -36,20 +36,20 @@ class RunMerger final : public RecordStream {
   std::uint64_t bytes() const { return bytes_; }
 
  private:
-  // A run with records in the slice, and what is left of its current block.
+  // A run with records in the slice, and the end of its current block.
   struct Source {
-    const char* head;
-    const char* next;
     const char* end;
     RunCursor* cursor;  // Null once the run has ended.
   };
 
-  bool LoadBlock(Source& source, Record& head);
+  bool LoadBlock(Source& source, const char*& head);
   bool LoadWinnersBlock();
   void PlantTree();
   void ReplantTree();
   void RefillWinner();
+  template <bool kAreSmall, std::size_t kOrderBytes>
   std::size_t Merge();
+  std::size_t MergeBatch();
   std::size_t ReadWinner();
   bool PrecedesOtherHeads(const Record& record) const;
   void MarkRepeatedKeys(std::span<Record> batch);
@@ -59,7 +59,7 @@ class RunMerger final : public RecordStream {
   RunCursor::Scope scope_;
   std::vector<RunCursor> cursors_;
   std::vector<Source> sources_;
-  std::vector<Record> heads_;
+  std::vector<const char*> heads_;
   std::optional<LoserTree> tree_;
   bool is_tree_behind_ = false;  // Its winner has moved on without it.
   bool had_one_winner_ = false;  // In the last batch.

@@ -30,8 +30,8 @@ class SortedRegionStream final : public RecordStream {
 
   std::span<Record> NextBatch() override {
     job_.session.cancellation.Check();
-    const std::span<Record> batch =
-        std::span(batch_).first(std::min(entries_.size(), batch_.size()));
+    const std::size_t most = has_small_records_ ? batch_.size() : kLargeRecordsPerBatch;
+    const std::span<Record> batch = std::span(batch_).first(std::min(entries_.size(), most));
     if (batch.empty()) return batch;
     const bool is_first = previous_.data() == nullptr;
     if (is_first) previous_ = entries_[0].Key(records_);
@@ -44,29 +44,34 @@ class SortedRegionStream final : public RecordStream {
 
  private:
   static constexpr std::size_t kPrefetchDistance = 64;
+  // So few that memory is still answering their prefetches while they are copied (chosen with the
+  // race's sorts).
+  static constexpr std::size_t kLargeRecordsPerBatch = 12;
 
   template <bool kAreSmall>
   void Read(std::span<Record> batch) {
     const KeyOrder order = job_.ops.order;
     const char* const records = records_;
-    const std::span<const SortEntry> entries = entries_;
+    const std::size_t distance = std::min(kPrefetchDistance, entries_.size() - batch.size());
+    const SortEntry* entry = entries_.data();
     const bool has_orders = !frames_.empty();
     std::string_view previous = previous_;
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      const SortEntry& later = entries[std::min(i + kPrefetchDistance, entries.size() - 1)];
+    for (Record& record : batch) {
+      const SortEntry& later = entry[distance];
       if constexpr (kAreSmall) {
         Prefetch(records + later.offset);
         Prefetch(records + later.offset + kSmallRecordBytes - 1);
       } else {
         PrefetchRecord(later);
       }
-      Record record;
-      ReadRecord(records + entries[i].offset, record);
-      record.order_and_shared = (has_orders ? OrderAt(entries[i].offset) << 8 : 0) |
-                                SharedColumns(order, previous, record.key());
-      if constexpr (!kAreSmall) PrefetchValue(record);
-      previous = record.key();
-      batch[i] = record;
+      const std::uint32_t offset = entry++->offset;
+      Record read;
+      ReadRecord(records + offset, read);
+      read.order_and_shared =
+          (has_orders ? OrderAt(offset) << 8 : 0) | SharedColumns(order, previous, read.key());
+      if constexpr (!kAreSmall) PrefetchValue(read);
+      previous = read.key();
+      record = read;
     }
     previous_ = previous;
   }

@@ -15,7 +15,7 @@ namespace spillway::detail {
 
 // A single word is not worth it.
 inline bool TrimsValues(const JobOps& job) {
-  return job.combine != nullptr && job.fold != nullptr && job.value_bytes > 8;
+  return job.combines_pairs && job.fold != nullptr && job.value_bytes > 8;
 }
 
 // The values have at least eight bytes.
@@ -32,13 +32,10 @@ inline void TrimValues(std::span<Record> records) {
 // Moves the padded values to `space`, at their full size.
 inline void RestoreValues(std::span<Record> records, std::size_t value_bytes, ByteBuffer& space) {
   char* to = space.Reserve(records.size() * value_bytes);
+  std::fill_n(to, records.size() * value_bytes, 0);
   for (Record& record : records) {
-    const char* const from = record.value_data;
-    const std::size_t stored_bytes = record.value_bytes;
-    for (std::size_t at = 0; at < value_bytes; at += 8) {
-      const std::size_t begin = std::min(at, stored_bytes);
-      Store(to + at, BigEndian(LoadPrefix(from + begin, stored_bytes - begin)));
-    }
+    // The copy also takes what follows the value.
+    std::fill_n(CopyPadded(to, record.value()), 16, 0);
     record.value_data = to;
     record.value_bytes = static_cast<std::uint32_t>(value_bytes);
     to += value_bytes;

@@ -34,17 +34,18 @@ std::string SortedRun(const Records& records, std::size_t first, std::size_t ste
 }
 
 void Merge(const std::vector<std::string>& runs) {
-  std::vector<detail::Record> heads(runs.size());
-  std::vector<const char*> next(runs.size());
-  for (std::size_t i = 0; i < runs.size(); ++i) next[i] = ReadRecord(runs[i].data(), heads[i]);
-  for (detail::LoserTree tree({}, heads, false); !tree.empty();) {
+  std::vector<const char*> heads(runs.size());
+  std::ranges::transform(runs, heads.begin(), [](const std::string& run) { return run.data(); });
+  for (detail::LoserTree tree({}, heads, 0); !tree.empty();) {
     const std::size_t i = tree.winner();
-    benchmark::DoNotOptimize(heads[i].key_data);
-    if (next[i] == runs[i].data() + runs[i].size() - detail::kPaddingBytes) {
+    detail::Record record;
+    const char* const next = ReadRecord(heads[i], record);
+    benchmark::DoNotOptimize(record.key_data);
+    if (next == runs[i].data() + runs[i].size() - detail::kPaddingBytes) {
       tree.RemoveWinner();
     } else {
-      next[i] = ReadRecord(next[i], heads[i]);
-      tree.ReplaceWinner();
+      ReadRecord(next, record);
+      tree.ReplaceWinner(next, record);
     }
   }
 }

@@ -47,6 +47,8 @@ WIDE_WORKLOADS = (
     Workload("wide-time-buckets", Query.PAYMENTS_BY_HOUR, _input("payments")),
     Workload("wide-syslog", Query.SYSLOG_BY_PROGRAM, _input("syslog")),
     Workload("wide-distinct-one-group", Query.ONE_GROUP_DISTINCT, _input("orders")),
+    Workload("wide-csv-to-json", Query.ORDERS_AS_JSON, _input("orders")),
+    Workload("wide-json-to-csv", Query.JSON_AS_CSV, _input("json-log")),
     Workload("wide-small-files", Query.BY_STATUS, [Scattered(_LOG[0], file_count=100_000)]),
     Workload("wide-pipe", Query.BY_CLIENT, _LOG, delivery=Delivery.PIPE),
     Workload("wide-cold", Query.BY_CLIENT, _LOG, delivery=Delivery.COLD),

@@ -67,6 +67,7 @@ class Query(StrEnum):
     """A question about records. Its Spillway command, in contenders/spillway.py, defines it.
 
     The answer is TSV without a header, in byte order of the keys, with an empty cell for null.
+    The last two keep the input's order, and name their format.
     """
 
     BY_STATUS = auto()
@@ -92,6 +93,8 @@ class Query(StrEnum):
     PAYMENTS_BY_HOUR = auto()
     SYSLOG_BY_PROGRAM = auto()
     ONE_GROUP_DISTINCT = auto()
+    ORDERS_AS_JSON = auto()
+    JSON_AS_CSV = auto()
 
 
 # Peers may give the rows of these in any order. Every output is sorted, untimed, to be compared.

@@ -3,20 +3,19 @@
 #include <utility>
 
 #include "decimal_mark.h"
-#include "short_number.h"
+#include "long_number.h"
+#include "number_scan.h"
 #include "text_tools.h"
+#include "time_sequence.h"
 
 namespace spillway::records {
 namespace {
 
-bool IsNull(std::string_view text) { return text.empty() || text == "-"; }
+using detail::NumberKind;
 
-// For padded times, which tend to differ at their ends.
-bool AreSame(std::string_view a, std::string_view b) {
-  if (a.size() != b.size() || a.size() < 8) return a == b;
-  return detail::Load<std::uint64_t>(a.end() - 8) == detail::Load<std::uint64_t>(b.end() - 8) &&
-         detail::CommonPrefix(a, b) == a.size();
-}
+static_assert(kMaxRows <= detail::kMaxScannedNumbers);
+
+bool IsNull(std::string_view text) { return text.empty() || text == "-"; }
 
 std::string NumberComplaint(std::string_view name, std::string_view text) {
   std::string_view fault = "is not a number";
@@ -36,25 +35,27 @@ Stage ReadNumbers(std::string name, TextField from, NumberField to) {
   return [name = std::move(name), from, to](Batch& batch) {
     const std::string_view* const texts = batch[from];
     Decimal* const numbers = batch[to];
-    // Each kind is read from all rows that are left, so a mix of kinds costs no misprediction. It
-    // takes in the kinds before it, so one that the first row is not of can be left out.
+    // Each kind is read from all rows that are left, so a mix of kinds costs no misprediction.
     PerRow<std::uint16_t> left;
-    const auto read = [&](std::span<const std::uint16_t> rows,
-                          auto parse) -> std::span<const std::uint16_t> {
-      if (rows.empty() || !parse(texts[rows[0]], numbers[rows[0]])) return rows;
-      std::size_t count = 0;
-      for (const std::uint16_t row : rows) {
-        left[count] = row;
-        count += parse(texts[row], numbers[row]) ? 0 : 1;
+    std::span<const std::uint16_t> rows = batch.live();
+    for (const NumberKind kind : {NumberKind::kShortWhole, NumberKind::kPlain}) {
+      // It takes in the kinds before it, so one that the first row is not of can be left out.
+      detail::NumberWords words;
+      if (rows.empty() || !detail::ScanNumbers(kind, texts, rows.first(1), words)) continue;
+      const bool are_all_read = detail::ScanNumbers(kind, texts, rows, words);
+      for (std::size_t index = 0; index < rows.size(); ++index) {
+        numbers[rows[index]] = Decimal::FromWords(words[index], 0);
       }
-      return std::span(left).first(count);
-    };
-    auto rows =
-        read(batch.live(), [](auto text, auto& number) { return ParseShortNumber(text, number); });
-    rows = read(rows, [](auto text, auto& number) { return ParseLongNumber(text, number); });
-    rows = read(rows, [](auto text, auto& number) { return ParseMediumNumber(text, number); });
+      if (are_all_read) return;
+      std::size_t count = 0;
+      for (std::size_t index = 0; index < rows.size(); ++index) {
+        left[count] = rows[index];
+        count += words[index] == detail::kUnreadWord ? 1 : 0;
+      }
+      rows = std::span(left).first(count);
+    }
     for (const std::size_t row : rows) {
-      if (ParsePlainNumber(texts[row], numbers[row])) continue;
+      if (ParseLongNumber(texts[row], numbers[row])) continue;
       const std::optional<Decimal> number =
           IsNull(Trimmed(texts[row])) ? Decimal() : Decimal::Parse(texts[row]);
       if (!number) batch.Reject(row, NumberComplaint(name, texts[row]));
@@ -65,17 +66,15 @@ Stage ReadNumbers(std::string name, TextField from, NumberField to) {
 
 Stage ReadTimes(std::string name, TextField from, TimeField to, TimeParser parser) {
   return [name = std::move(name), from, to, parser = std::move(parser)](Batch& batch) {
-    // A busy log has many lines in each second.
-    std::string_view known;
-    Instant time = kNoTime;
+    TimeSequence times(parser, batch.file->modified_seconds);
+    const std::string_view* const texts = batch[from];
+    Instant* const instants = batch[to];
     for (const std::size_t row : batch.live()) {
-      const std::string_view text = batch[from][row];
-      if (!AreSame(text, known)) time = parser.Parse(text, batch.file->modified_seconds);
-      known = text;
+      const std::string_view text = texts[row];
+      const Instant time = instants[row] = times.Read(text);
       if (time == kNoTime && !IsNull(Trimmed(text))) {
         batch.Reject(row, fmt::format("{}: {}", name, parser.Complaint(text)));
       }
-      batch[to][row] = time;
     }
   };
 }
@@ -90,7 +89,9 @@ Stage RequireTimes(std::string name, TimeField times) {
 
 Stage BucketTimes(TimeField from, TimeField to, TimeBuckets buckets) {
   return [from, to, buckets = std::move(buckets)](Batch& batch) mutable {
-    for (const std::size_t row : batch.live()) batch[to][row] = buckets.Start(batch[from][row]);
+    const Instant* const times = batch[from];
+    Instant* const starts = batch[to];
+    for (const std::size_t row : batch.live()) starts[row] = buckets.Start(times[row]);
   };
 }
 

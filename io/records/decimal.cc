@@ -93,14 +93,41 @@ char* WriteDigits(char* to, Unsigned128 number) {
   return detail::WriteWholeNumber(to, static_cast<std::uint64_t>(number));
 }
 
-// Writes the whole part's digits, if any, to `to`, and returns where the `scale` others begin.
-char* WriteScaled(char* to, Unsigned128 magnitude, int scale) {
-  char* const end = WriteDigits(to, magnitude);
-  const auto missing = scale - (end - to);
-  if (missing <= 0) return end - scale;
-  std::memmove(to + missing, to, static_cast<std::size_t>(end - to));
-  std::fill_n(to, missing, '0');
+// Writes `scale` digits without those that are trailing zeros. Needs room for kMaxTextBytes.
+char* WriteFraction(char* to, Unsigned128 fraction, int scale) {
+  if (scale <= 8) {
+    const std::uint64_t digits = detail::EightDigits(static_cast<std::uint64_t>(fraction) *
+                                                     PowerOfTen<std::uint64_t>(8 - scale));
+    detail::Store(to, digits | detail::kEachByte * '0');
+    return to + (std::bit_width(digits) + 7) / 8;
+  }
+  if (fraction == 0) return to;
+  to = WriteDigits(std::fill_n(to, scale - DigitCount(fraction), '0'), fraction);
+  while (to[-1] == '0') --to;
   return to;
+}
+
+struct Parts {
+  Unsigned128 whole, fraction;
+};
+
+Parts SplitAtPoint(Unsigned128 magnitude, int scale) {
+  if (scale == 0) return {magnitude, 0};
+  if (magnitude >> 64 == 0 && scale <= kSecondWordDigits) {
+    const auto number = static_cast<std::uint64_t>(magnitude);
+    return {number / PowerOfTen<std::uint64_t>(scale), number % PowerOfTen<std::uint64_t>(scale)};
+  }
+  const auto unit = PowerOfTen<Unsigned128>(std::min(scale, kMaxDigits + 1));
+  return {magnitude / unit, magnitude % unit};
+}
+
+[[gnu::noinline]] char* WriteNumber(char* to, bool is_negative, Unsigned128 magnitude, int scale) {
+  const auto [whole, fraction] = SplitAtPoint(magnitude, scale);
+  *to = '-';
+  char* const point = WriteDigits(to + (is_negative ? 1 : 0), whole);
+  *point = '.';
+  char* const end = WriteFraction(point + 1, fraction, scale);
+  return fraction != 0 ? end : point;
 }
 
 }  // namespace
@@ -204,53 +231,27 @@ Decimal Decimal::DividedBy(std::uint64_t divisor) const {
 
 void Decimal::AppendText(ByteBuffer& out) const {
   if (is_null()) return;
-  char* to = out.Reserve(kMaxTextBytes);
-  if (scale() == 0 && is_small() && low_ >= 0) {
-    return out.SetEnd(detail::WriteWholeNumber(to, static_cast<std::uint64_t>(low_ >> 8)));
-  }
-  if (is_negative()) *to++ = '-';
-  if (scale() == 0) return out.SetEnd(WriteDigits(to, magnitude()));
-
-  std::array<char, kMaxTextBytes> digits;
-  const char* const point = WriteScaled(digits.data(), magnitude(), scale());
-  std::string_view fraction(point, static_cast<std::size_t>(scale()));
-  while (fraction.ends_with('0')) fraction.remove_suffix(1);
-  to = detail::Copy(to, point == digits.data() ? "0" : std::string_view(digits.data(), point));
-  out.SetEnd(fraction.empty() ? to : detail::Copy(detail::Store(to, '.'), fraction));
+  char* const to = out.Reserve(kMaxTextBytes);
+  const bool is_count = scale() == 0 && is_small() && low_ >= 0;
+  out.SetEnd(is_count ? detail::WriteWholeNumber(to, static_cast<std::uint64_t>(low_ >> 8))
+                      : WriteNumber(to, is_negative(), magnitude(), scale()));
 }
 
 // The length of the whole part, its bytes, the digits after the point, and a zero.
 void Decimal::AppendKey(ByteBuffer& out, bool descending) const {
   if (is_null()) return out.Append(descending ? '\xFF' : '\0');
   char* const begin = out.Reserve(kMaxTextBytes);
-  if (scale() == 0 && is_small() && low_ >= 0) {
-    // A small whole number, without a branch on its length.
-    const auto bits = static_cast<std::uint64_t>(low_);
-    const auto bytes = static_cast<int>(std::bit_width(bits >> 8) + 7) / 8;
-    const std::uint64_t digits = detail::BigEndian(bits << (56 - 8 * bytes));
-    const std::uint64_t flip = descending ? ~std::uint64_t{0} : 0;
-    detail::Store(detail::Store(begin, static_cast<char>((kKeyZero + bytes) ^ flip)),
-                  digits ^ flip);
-    return out.SetEnd(begin + bytes + 2);
+  const auto [whole, fraction] = SplitAtPoint(magnitude(), scale());
+  const int bytes = whole == 0 ? 0 : (BitWidth(whole) + 7) / 8;
+  *begin = static_cast<char>(kKeyZero + bytes);
+  detail::Store(begin + 1, std::byteswap(whole << (128 - 8 * bytes) % 128));
+  char* const point = begin + 1 + bytes;
+  char* const end =
+      detail::Store(scale() == 0 ? point : WriteFraction(point, fraction, scale()), '\0');
+  if (is_negative() != descending) {
+    for (char* at = begin; at < end; at += 8) detail::Store(at, ~detail::Load<std::uint64_t>(at));
   }
-  Magnitude whole = magnitude();
-  std::array<char, kMaxTextBytes> digits;
-  std::string_view fraction;
-  if (scale() != 0) {
-    fraction = {WriteScaled(digits.data(), whole, scale()), static_cast<std::size_t>(scale())};
-    while (fraction.ends_with('0')) fraction.remove_suffix(1);
-    const auto places = static_cast<std::size_t>(scale());
-    whole = places < kPowers.size() ? whole / kPowers[places] : 0;
-  }
-  char* to = begin + 1;
-  for (Magnitude rest = whole; rest != 0; rest >>= 8) ++to;
-  *begin = static_cast<char>(kKeyZero + (to - begin - 1));
-  for (char* byte = to; whole != 0; whole >>= 8) *--byte = static_cast<char>(whole);
-  to = detail::Store(detail::Copy(to, fraction), '\0');
-  if ((is_negative()) != descending) {
-    std::transform(begin, to, begin, [](char byte) { return static_cast<char>(~byte); });
-  }
-  out.SetEnd(to);
+  out.SetEnd(end);
 }
 
 Decimal::Ordinal Decimal::ordinal() const {

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <limits>
 
+#include <spillway/detail/digits.h>
+
 #include "regex.h"
 #include "text_tools.h"
 
@@ -66,6 +68,9 @@ Let::Function ChangeCase(char first_from, char first_to) {
 
 Let::Function UrlDecode(char plus) {
   return [=](std::string_view value, Batch& batch, std::size_t) {
+    if (detail::FindInPadded(value, '%') == value.size() && (plus == '+' || !value.contains('+'))) {
+      return value;
+    }
     char* const begin = batch.Allocate(value.size());
     char* to = begin;
     for (std::size_t at = 0; at < value.size(); ++at) {
@@ -77,6 +82,16 @@ Let::Function UrlDecode(char plus) {
     }
     return std::string_view(begin, to);
   };
+}
+
+// Needs room for INET6_ADDRSTRLEN bytes.
+char* WriteAddress(char* to, int family, const std::array<unsigned char, 16>& bytes) {
+  if (family == AF_INET6) return to + std::strlen(inet_ntop(family, &bytes, to, INET6_ADDRSTRLEN));
+  // inet_ntop would spend half of the job's time in sprintf.
+  for (std::size_t index = 0; index < 4; ++index) {
+    to = detail::Store(detail::WriteWholeNumber(to, bytes[index]), '.');
+  }
+  return to - 1;
 }
 
 Let::Function NetworkPrefix(const std::string& name, std::string_view& arguments) {
@@ -97,13 +112,12 @@ Let::Function NetworkPrefix(const std::string& name, std::string_view& arguments
       return std::string_view();
     }
     const int kept_bits = family == AF_INET ? v4_bits : v6_bits;
-    for (int index = 0; index < 16; ++index) {
-      bytes[index] &= 0xFF00 >> std::clamp(kept_bits - 8 * index, 0, 8);
+    for (int index = kept_bits / 8; index < 16; ++index) {
+      bytes[index] &= index == kept_bits / 8 ? 0xFF00 >> kept_bits % 8 : 0;
     }
-    inet_ntop(family, bytes.data(), text.data(), text.size());
-    const char* const end =
-        fmt::format_to(text.data() + std::strlen(text.data()), "/{}", kept_bits);
-    return batch.Store({text.data(), end});
+    char* const begin = batch.Allocate(text.size());
+    char* const slash = WriteAddress(begin, family, bytes);
+    return std::string_view(begin, detail::WriteWholeNumber(detail::Store(slash, '/'), kept_bits));
   };
 }
 

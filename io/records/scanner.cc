@@ -89,31 +89,34 @@ std::size_t Scanner::FillBatch(const Chunk& chunk, std::size_t first_row, BlockS
   const std::uint32_t* const marks = chunk.marks.data();
   const auto row_ends =
       chunk.row_ends.subspan(first_row, std::min(kMaxRows, chunk.row_ends.size() - first_row));
-  std::uint32_t first_mark = first_row == 0 ? 0 : chunk.row_ends[first_row - 1] + 1;
-  std::uint32_t next_start = first_row == 0 ? 0 : marks[first_mark - 1] + 1;
+  std::size_t first_mark = first_row == 0 ? 0 : chunk.row_ends[first_row - 1] + 1;
+  std::size_t next_start = first_row == 0 ? 0 : marks[first_mark - 1] + 1;
+  const bool has_separator = state.file.layout.dialect.has_separator;
   std::size_t count = 0;
-  for (const std::uint32_t last_mark : row_ends) {
-    std::uint32_t end = marks[last_mark];
-    std::uint32_t start = std::exchange(next_start, end + 1);
-    batch_.separators[count] = {marks + std::exchange(first_mark, last_mark + 1),
-                                marks + last_mark + 1};
-    end -= (text + end)[-1] == '\r' && end != start ? 1 : 0;
+  for (const std::size_t last_mark : row_ends) {
+    const std::size_t mark = marks[last_mark];
+    std::size_t start = std::exchange(next_start, mark + 1);
+    if (has_separator) {
+      batch_.separators[count] = {marks + std::exchange(first_mark, last_mark + 1),
+                                  marks + last_mark + 1};
+    }
+    std::size_t end = mark - ((text + mark)[-1] == '\r' ? 1 : 0);
     // One signed comparison finds both controls and the start of a byte-order mark.
     if (static_cast<signed char>(text[start]) <= ' ' || !IsVisible((text + end)[-1])) [[unlikely]] {
-      std::string_view row(text + start, text + end);
+      std::string_view row(text + start, text + mark);
       if (!TrimRow(row)) {
         // The end of a hole is not a line.
-        if (marks[last_mark] < chunk.text.size() ||
+        if (mark < chunk.text.size() ||
             chunk.text.find_first_not_of('\0', start) != chunk.text.npos) {
           ++state.counts.blank;
         }
         continue;
       }
-      start = static_cast<std::uint32_t>(row.data() - text);
-      end = start + static_cast<std::uint32_t>(row.size());
+      start = static_cast<std::size_t>(row.data() - text);
+      end = start + row.size();
     }
-    batch_.starts[count] = start;
-    batch_.ends[count++] = end;
+    batch_.starts[count] = static_cast<std::uint32_t>(start);
+    batch_.ends[count++] = static_cast<std::uint32_t>(end);
   }
   batch_.Begin(count);
   return first_row + row_ends.size();
@@ -127,7 +130,7 @@ void Scanner::RunBatch(const Chunk& chunk, BlockState& state) {
                       : "a quote opens here and never closes",
                   true);
   } else {
-    if (chunk.marks.size() > kMaxFields) RejectWideRows(batch_);
+    if (chunk.marks.size() - chunk.row_ends.size() >= kMaxFields) RejectWideRows(batch_);
     parser_->Parse(batch_);
   }
   batch_.DropLeavers();

@@ -70,8 +70,12 @@ void TimeBuckets::Find(Instant time) {
   const bool is_short = months_ == 0 && nanos_ < kSecondsPerDay * kNanosPerSecond;
   constexpr std::int64_t kEarliest = std::numeric_limits<Instant>::min() / kNanosPerSecond;
   start_ = std::max(is_short && last <= seconds ? last : first, kEarliest) * kNanosPerSecond;
-  known_begin_ = seconds * kNanosPerSecond;
-  known_end_ = known_begin_ + kNanosPerSecond;
+  const bool holds_all_minute =
+      nanos_ % kNanosPerMinute == 0 && (wall - seconds) % 60 == 0 && time >= kWholeMinutesSince;
+  const std::int64_t known_nanos = holds_all_minute ? kNanosPerMinute : kNanosPerSecond;
+  known_begin_ = FloorDivide(time, known_nanos) * known_nanos;
+  known_end_ =
+      std::min(known_begin_, std::numeric_limits<Instant>::max() - known_nanos) + known_nanos;
 }
 
 }  // namespace spillway::records

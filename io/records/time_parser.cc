@@ -19,6 +19,7 @@ struct TimeParser::Reading {
   int month = 0, day = 0;
   std::int64_t seconds_in_day = 0, nanos = 0;
   std::optional<int> offset_seconds;
+  std::string_view seconds_text = {};
 };
 
 namespace {
@@ -139,8 +140,11 @@ bool TakeClock(std::string_view& text, Reading& reading) {
   if (!TakeNumber(text, 1, 2, hour)) return false;
   const bool has_colons = TakeOneOf(text, ":");
   if (!TakeNumber(text, 2, 2, minute)) return false;
-  if ((!has_colons || TakeOneOf(text, ":")) && !TakeNumber(text, 2, 2, second)) return false;
+  const bool has_last_colon = has_colons && TakeOneOf(text, ":");
+  const char* const seconds = text.data();
+  if ((!has_colons || has_last_colon) && !TakeNumber(text, 2, 2, second)) return false;
   reading.nanos = TakeFraction(text);
+  if (has_last_colon) reading.seconds_text = {seconds, text.data()};
   SkipGap(text);
   const bool is_afternoon = EqualIgnoringCase(text.substr(0, 2), "pm");
   if (is_afternoon || EqualIgnoringCase(text.substr(0, 2), "am")) {
@@ -212,8 +216,10 @@ class FormWord {
   reading.month = date.TwoDigitsAt(3);
   reading.day = date.TwoDigitsAt(6);
   reading.seconds_in_day = hour * 3600 + minute * 60 + second;
+  const char* const seconds = text.data() + 17;
   text.remove_prefix(19);
   reading.nanos = TakeFraction(text);
+  reading.seconds_text = {seconds, text.data()};
   if (text.empty()) return true;
   if (text == "Z") {
     reading.offset_seconds = 0;
@@ -359,15 +365,21 @@ std::optional<Reading> TimeParser::ReadByPattern(std::string_view text) const {
                  .offset_seconds = Mentions(pattern_, "zs") ? std::optional(0) : std::nullopt};
 }
 
-Instant TimeParser::Parse(std::string_view text, std::int64_t written_seconds) const {
-  if (Reading iso; pattern_.empty() && ReadIso(text, iso)) return InYear(iso, zone_);
-  return ParseAny(Trimmed(text), written_seconds);
+Instant TimeParser::Parse(std::string_view text, std::int64_t written_seconds,
+                          std::string_view& seconds) const {
+  Reading iso;
+  if (!pattern_.empty() || !ReadIso(text, iso)) {
+    return ParseAny(Trimmed(text), written_seconds, seconds);
+  }
+  seconds = iso.seconds_text;
+  return InYear(iso, zone_);
 }
 
-[[gnu::noinline]] Instant TimeParser::ParseAny(std::string_view text,
-                                               std::int64_t written_seconds) const {
+[[gnu::noinline]] Instant TimeParser::ParseAny(std::string_view text, std::int64_t written_seconds,
+                                               std::string_view& seconds) const {
   const std::optional<Reading> reading =
       pattern_.empty() ? ReadSpelledOut(text) : ReadByPattern(text);
+  seconds = reading ? reading->seconds_text : std::string_view();
   if (reading) return Resolve(*reading, written_seconds);
   return pattern_.empty() ? ReadCount(text) : kNoTime;
 }
@@ -381,7 +393,7 @@ Instant TimeParser::Resolve(Reading reading, std::int64_t written_seconds) const
     for (int years_back = 0; years_back <= 8; ++years_back) {
       reading.year = static_cast<int>(today.year()) - years_back;
       const Instant time = Resolve(reading, written_seconds);
-      if (time != kNoTime && time / kNanosPerSecond <= latest) return time;
+      if (time != kNoTime && time / kNanosPerMinute <= latest / 60) return time;
     }
     return kNoTime;
   }

@@ -10,6 +10,9 @@
 namespace spillway {
 
 inline constexpr std::int64_t kSecondsPerDay = 86'400;
+inline constexpr std::int64_t kNanosPerMinute = 60 * kNanosPerSecond;
+// Since 1973, no zone's clocks have changed within a minute.
+inline constexpr Instant kWholeMinutesSince = 3 * 366 * kSecondsPerDay * kNanosPerSecond;
 
 inline std::int64_t FloorDivide(std::int64_t number, std::int64_t divisor) {
   return number / divisor - (number % divisor < 0 ? 1 : 0);

@@ -124,8 +124,7 @@ std::string_view AggPlan::Result(const Column& column, std::string_view value) c
   return TakeCell(value);
 }
 
-Decimal AggPlan::Number(const Column& column, std::string_view value) const {
-  if (column.is_result()) return Decimal::Parse(Result(column, value)).value_or(Decimal());
+inline Decimal AggPlan::Number(const Column& column, std::string_view value) const {
   const Decimal total = totals_.Number(column.total, value.data());
   if (column.aggregate.function != Function::kMean) return total;
   return total.DividedBy(static_cast<std::uint64_t>(totals_.Count(column.divisor, value.data())));
@@ -149,7 +148,10 @@ void AggPlan::AppendRank(std::size_t index, bool descending, std::string_view ke
   if (index < key_.size()) return key_.CopyField(key, index, descending, to);
   const Column& column = columns_[index - key_.size()];
   if (column.is_text()) return AppendKeyField(to, Result(column, value), descending);
-  Number(column, value).AppendKey(to, descending);
+  const Decimal number = column.is_result()
+                             ? Decimal::Parse(Result(column, value)).value_or(Decimal())
+                             : Number(column, value);
+  number.AppendKey(to, descending);
 }
 
 }  // namespace spillway::jobs

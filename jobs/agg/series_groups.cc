@@ -20,15 +20,14 @@ namespace spillway::jobs {
 namespace {
 
 // The reducer holds a stretch of each list, so their number bounds the share of a group that it
-// holds. A thread's first few million numbers can do with fewer, which saves cutting.
+// holds. A table's first few million numbers can do with fewer, which saves cutting.
 std::size_t MostInStretch(const Gathered& gathered) {
   constexpr std::size_t kFewestPerTable = 256;
   constexpr std::size_t kMostPerTable = 4096;
   constexpr std::size_t kNumbersPerStretch = 16 << 10;
-  thread_local std::size_t numbers_so_far = 0;
-  numbers_so_far += gathered.numbers.size();
-  const std::size_t stretches =
-      std::clamp(numbers_so_far / kNumbersPerStretch, kFewestPerTable, kMostPerTable);
+  const std::size_t stretches = std::clamp<std::size_t>(
+      (gathered.earlier_numbers + gathered.all_numbers) / kNumbersPerStretch, kFewestPerTable,
+      kMostPerTable);
   return gathered.all_numbers / stretches + 1;
 }
 

@@ -1,5 +1,7 @@
 #include "totals.h"
 
+#include <functional>
+
 namespace spillway::jobs {
 namespace {
 
@@ -13,7 +15,48 @@ Decimal NumberOf(Row row, TimeField field) {
 }
 Decimal NumberOf(Row, auto) { return {}; }
 
+// Most columns have one scale. Sums that need no aligning are ready in half the time, and the next
+// record of a common key has to wait for that. Returns the folds that are left.
+Folds AddWhileAlike(TotalsShape shape, Folds folds, std::size_t at) {
+  auto fold = folds.begin();
+  for (; fold != folds.end(); ++fold) {
+    Decimal total = shape.GetNumber(fold->into + at);
+    if (!total.AddIfAlike(shape.GetNumber(fold->from + at))) break;
+    TotalsShape::Set(fold->into + at, total.words()[0]);
+  }
+  return {fold, folds.end()};
+}
+
 }  // namespace
+
+// One total at a time, so that no loop looks at the shape.
+void TotalsShape::operator()(Folds folds) const {
+  const TotalsShape shape = *this;  // A store through a char* might alter the members.
+  std::size_t at = 0;
+  for (; at != shape.counts * kWordBytes; at += kWordBytes) {
+    for (const auto [into, from] : folds) {
+      Set(into + at, Get<std::int64_t>(into + at) + Get<std::int64_t>(from + at));
+    }
+  }
+  const auto fold_numbers = [&](Folds pairs, auto combine) {
+    for (const auto [into, from] : pairs) {
+      shape.SetNumber(into + at, combine(shape.GetNumber(into + at), shape.GetNumber(from + at)));
+    }
+  };
+  for (std::size_t left = shape.sums; left != 0; --left, at += kWordBytes) {
+    fold_numbers(AddWhileAlike(shape, folds, at), std::plus());
+  }
+  for (std::size_t left = shape.minima; left != 0; --left, at += kWordBytes) {
+    fold_numbers(
+        folds, [](Decimal a, Decimal b) { return a.is_null() || (b < a && !b.is_null()) ? b : a; });
+  }
+  for (std::size_t left = shape.maxima; left != 0; --left, at += kWordBytes) {
+    fold_numbers(folds, [](Decimal a, Decimal b) { return a < b ? b : a; });
+  }
+  for (at = shape.pick_offset(0); at != shape.bytes(); at += Pick::kBytes) {
+    for (const auto [into, from] : folds) Pick::Fold(into + at, from + at);
+  }
+}
 
 Totals::Id Totals::Add(Kind kind, Source source) {
   std::vector<Source>& sources = sources_[static_cast<std::size_t>(kind)];

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include <spillway/job.h>
 #include <spillway/rows.h>
 
 #include "pick.h"
@@ -52,27 +53,9 @@ struct TotalsShape {
     Set(to + numbers() * kWordBytes, number.words()[1]);
   }
 
-  [[gnu::always_inline]] void operator()(char* into, const char* more) const {
-    const TotalsShape shape = *this;  // A store through a char* might alter the members.
-    for (std::size_t left = shape.counts; left != 0;
-         --left, into += kWordBytes, more += kWordBytes) {
-      Set(into, Get<std::int64_t>(into) + Get<std::int64_t>(more));
-      asm("");  // There are too few for a vector loop to pay.
-    }
-    const auto fold = [&](std::size_t left, auto combine) {
-      for (; left != 0; --left, into += kWordBytes, more += kWordBytes) {
-        shape.SetNumber(into, combine(shape.GetNumber(into), shape.GetNumber(more)));
-      }
-    };
-    fold(shape.sums, [](Decimal a, Decimal b) { return a + b; });
-    if (shape.minima + shape.maxima + shape.picks == 0) return;
-    fold(shape.minima,
-         [](Decimal a, Decimal b) { return a.is_null() || (b < a && !b.is_null()) ? b : a; });
-    fold(shape.maxima, [](Decimal a, Decimal b) { return a < b ? b : a; });
-    for (std::size_t pick = 0; pick < shape.picks; ++pick) {
-      const std::size_t at = shape.numbers() * kWordBytes + pick * Pick::kBytes;
-      Pick::Fold(into + at, more + at);
-    }
+  void operator()(Folds folds) const;
+  void operator()(char* into, const char* more) const {
+    (*this)(std::array<Folds::value_type, 1>{{{into, more}}});
   }
 };
 

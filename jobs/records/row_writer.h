@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <spillway/byte_buffer.h>
+#include <spillway/cell_text.h>
 #include <spillway/decimal.h>
 #include <spillway/instant.h>
 
@@ -43,7 +44,7 @@ class RowWriter {
   RowStyle style_;
   std::vector<OutputColumn> columns_;
   bool has_header_;
-  std::vector<std::string> json_keys_;
+  std::vector<std::string> json_keys_;  // Each with padding after it.
 };
 
 // Appends one row, a cell for each of the writer's columns. Null is an empty cell.
@@ -52,7 +53,11 @@ class OpenRow {
   OpenRow(const RowWriter& writer, ByteBuffer& out)
       : writer_(writer), out_(out), is_tsv_(writer.style_ == RowStyle::kTsv), begin_(out.size()) {}
 
-  void Add(std::string_view text) { is_tsv_ ? AddTsv(text) : AddStyled(text); }
+  void Add(std::string_view text) {
+    if (!is_tsv_) return AddStyled(text);
+    AppendTsvCell(out_, text);
+    out_.Append('\t');
+  }
   void Add(Decimal number) {
     AddFormatted([&](ByteBuffer& to) { number.AppendText(to); });
   }
@@ -78,7 +83,6 @@ class OpenRow {
     AddStyled(text.view());
   }
 
-  void AddTsv(std::string_view text);
   void AddStyled(std::string_view text);
   void CloseStyled();
 

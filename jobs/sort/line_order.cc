@@ -14,6 +14,7 @@
 
 #include <spillway/error.h>
 
+#include "bare_integer.h"
 #include "ordered_number.h"
 
 namespace spillway::jobs {
@@ -67,6 +68,28 @@ bool IsCompared(char byte, const KeyModifiers& modifiers) {
   return !modifiers.printable || IsBetween(byte, ' ', '~');
 }
 
+// Changes each byte, 16 at a time where there are so many. `text` may begin at `to`.
+char* Recode(std::string_view text, char* to, auto change) {
+  using Bytes = unsigned char __attribute__((vector_size(16)));
+  if (text.size() < sizeof(Bytes)) {
+    return std::transform(text.begin(), text.end(), to,
+                          [=](unsigned char byte) { return static_cast<char>(change(byte)); });
+  }
+  const auto changed_at = [&](std::size_t at) -> Bytes {
+    Bytes bytes;
+    std::memcpy(&bytes, text.data() + at, sizeof bytes);
+    return change(bytes);
+  };
+  const std::size_t last_at = text.size() - sizeof(Bytes);
+  const Bytes last = changed_at(last_at);
+  for (std::size_t at = 0; at < last_at; at += sizeof(Bytes)) {
+    const Bytes bytes = changed_at(at);
+    std::memcpy(to + at, &bytes, sizeof bytes);
+  }
+  std::memcpy(to + last_at, &last, sizeof last);
+  return to + text.size();
+}
+
 }  // namespace
 
 LineOrder::LineOrder(const LineSortFlags& flags)
@@ -96,11 +119,9 @@ void LineOrder::SortKeys(std::span<const std::string_view> lines, ByteBuffer& bu
   char* to = buffer.Reserve(MostBytes(lines.size(), text.size()));
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const std::string_view line = lines[index];
-    const bool is_padded =
-        std::cmp_greater_equal(text.end() - line.begin(), OrderedNumber::kPaddedBytes);
-    char* end =
-        may_be_integers && is_padded ? OrderedNumber::TryWriteInteger(line, to, reverse) : nullptr;
-    if (end != nullptr) {
+    const bool is_padded = std::cmp_greater_equal(text.end() - line.begin(), kBareIntegerReach);
+    char* end = may_be_integers && is_padded ? TryWriteBareInteger(line, to, reverse) : nullptr;
+    if (end != nullptr) [[likely]] {
       *end++ = kBareInteger;
     } else {
       end = WriteSortKey(to, line);
@@ -137,17 +158,18 @@ char* LineOrder::WriteSortKey(char* to, std::string_view line) const {
 
 void LineOrder::AppendLineOf(std::string_view sort_key, ByteBuffer& out) const {
   if (sort_key.back() == kBareInteger) {
-    return OrderedNumber::AppendInteger(sort_key, keys_[0].modifiers.reverse, out);
+    return AppendBareInteger(sort_key, keys_[0].modifiers.reverse, out);
   }
   LineLength length = 0;
   const char* const length_place = sort_key.end() - sizeof length;
   std::memcpy(&length, length_place, sizeof length);
   const char* const end_mark = length_place - 1;
-  out.SetEnd(std::transform(end_mark - length, end_mark, out.Reserve(length),
-                            [flip = *end_mark, terminator = terminator_](char code) {
-                              const auto byte = static_cast<unsigned char>(code ^ flip);
-                              return static_cast<char>(byte - (byte <= terminator ? 1 : 0));
-                            }));
+  const auto restore = [flip = static_cast<unsigned char>(*end_mark),
+                        terminator = terminator_](auto code) {
+    const auto byte = code ^ flip;
+    return byte <= terminator ? byte - 1 : byte;
+  };
+  out.SetEnd(Recode({end_mark - length, end_mark}, out.Reserve(length), restore));
 }
 
 char* LineOrder::WriteKey(char* to, std::string_view text, const KeyModifiers& modifiers) const {
@@ -162,12 +184,11 @@ char* LineOrder::WriteKey(char* to, std::string_view text, const KeyModifiers& m
 
 // `text` may begin at `to`.
 char* LineOrder::WriteText(char* to, std::string_view text, bool reverse) const {
-  const auto flip = static_cast<char>(reverse ? 0xFF : 0);
-  to = std::transform(text.begin(), text.end(), to,
-                      [flip, terminator = terminator_](unsigned char byte) {
-                        return static_cast<char>((byte + (byte < terminator ? 1 : 0)) ^ flip);
-                      });
-  *to = flip;
+  const unsigned char flip = reverse ? 0xFF : 0;
+  to = Recode(text, to, [flip, terminator = terminator_](auto byte) {
+    return (byte < terminator ? byte + 1 : byte) ^ flip;
+  });
+  *to = static_cast<char>(flip);
   return to + 1;
 }
 

@@ -1,51 +1,30 @@
-// Zero is one byte. Any other number is a size, its whole part, the digits of its fraction, two to
-// a byte, and a half byte of 0. The whole part is in binary, without leading zero bytes, or if it
-// is too long for that, a count of digits and those digits. A negative number has every bit
-// flipped.
+// Zero is one byte. Any other number is the count of its whole part's digits, then all its digits,
+// each plus one and two to a byte, and a half byte of 0. A count that is too large for one byte
+// follows it in four. A negative number has every bit flipped.
 #include "ordered_number.h"
 
-#include <endian.h>
-
-#include <bit>
-#include <cstring>
-
-#include <spillway/scan.h>
-#include <spillway/text.h>
+#include <algorithm>
+#include <utility>
 
 #include "key_definition.h"
 
 namespace spillway::jobs {
 namespace {
 
-constexpr std::uint64_t kZero = 0x80;
-constexpr std::uint64_t kNoWholeBytes = kZero + 1;
-constexpr std::uint64_t kLongWhole = kNoWholeBytes + sizeof(std::uint64_t) + 1;
-constexpr std::size_t kMaxBinaryDigits = 19;
-
 bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
 
-// Writes the last 0 to 8 bytes of `number`, the highest first, and touches 8.
-char* WriteLowBytes(char* to, std::uint64_t number, std::size_t bytes) {
-  const std::uint64_t word = htobe64(std::rotr(number, static_cast<int>(8 * bytes)));
-  std::memcpy(to, &word, sizeof word);
-  return to + bytes;
-}
-
-char* WriteWhole(char* to, std::uint64_t whole, std::uint64_t flip) {
-  const std::size_t bytes = (std::bit_width(whole) + 7) / 8;
-  *to = static_cast<char>((kNoWholeBytes + bytes) ^ flip);
-  return WriteLowBytes(to + 1, whole ^ flip, bytes);
-}
-
-char* WriteHalfBytes(char* to, std::string_view first, std::string_view second,
-                     std::uint64_t flip) {
-  std::uint64_t waiting = 0;  // The high half of a byte.
-  for (const std::string_view digits : {first, second}) {
-    for (const char digit : digits) {
-      const auto half = static_cast<std::uint64_t>(digit - '0') + 1;
-      if (waiting != 0) *to++ = static_cast<char>((waiting | half) ^ flip);
-      waiting = waiting != 0 ? 0 : half << 4;
+char* WriteHalfBytes(char* to, std::string_view first, std::string_view second, unsigned flip) {
+  const auto half = [](char digit) { return static_cast<unsigned>(digit - '0') + 1; };
+  unsigned waiting = 0;  // The high half of a byte.
+  for (std::string_view digits : {first, second}) {
+    if (waiting != 0 && !digits.empty()) {
+      *to++ = static_cast<char>((std::exchange(waiting, 0) | half(digits.front())) ^ flip);
+      digits.remove_prefix(1);
     }
+    for (; digits.size() >= 2; digits.remove_prefix(2)) {
+      *to++ = static_cast<char>((half(digits[0]) << 4 | half(digits[1])) ^ flip);
+    }
+    if (!digits.empty()) waiting = half(digits.front()) << 4;
   }
   *to = static_cast<char>(waiting ^ flip);
   return to + 1;
@@ -61,11 +40,8 @@ OrderedNumber::OrderedNumber(std::string_view text) {
   while (at != text.end() && *at == '0') ++at;
 
   const char* const whole = at;
-  std::uint64_t value = 0;
-  for (; at != text.end() && IsDigit(*at); ++at)
-    value = 10 * value + static_cast<unsigned>(*at - '0');
+  while (at != text.end() && IsDigit(*at)) ++at;
   whole_ = {whole, at};
-  whole_value_ = value;
 
   if (at == text.end() || *at != '.') return;
   const char* const fraction = ++at;
@@ -75,42 +51,23 @@ OrderedNumber::OrderedNumber(std::string_view text) {
 }
 
 char* OrderedNumber::Write(char* to, bool reverse) const {
-  if (whole_.empty() && fraction_.empty()) return WriteLowBytes(to, reverse ? ~kZero : kZero, 1);
-  const std::uint64_t flip = -std::uint64_t{reverse != is_negative_};
-  if (whole_.size() > kMaxBinaryDigits) {
+  const bool is_zero = whole_.empty() && fraction_.empty();
+  const unsigned flip = reverse != (is_negative_ && !is_zero) ? 0xFF : 0;
+  const auto write = [&](std::size_t byte) { *to++ = static_cast<char>(byte ^ flip); };
+  write(is_zero ? kZero : kNoWholeDigits + std::min(whole_.size(), kMaxCountedDigits + 1));
+  if (is_zero) return to;
+  if (whole_.size() > kMaxCountedDigits) {
     // A line has less than 2^32 bytes.
-    to = WriteLowBytes(to, (kLongWhole << 32 | whole_.size()) ^ flip, 5);
-    return WriteHalfBytes(to, whole_, fraction_, flip);
+    for (int shift = 24; shift >= 0; shift -= 8) write(whole_.size() >> shift);
   }
-  to = WriteWhole(to, whole_value_, flip);
-  return fraction_.empty() ? WriteLowBytes(to, flip, 1) : WriteHalfBytes(to, {}, fraction_, flip);
-}
-
-char* OrderedNumber::TryWriteInteger(std::string_view text, char* to, bool reverse) {
-  const bool is_negative = *text.data() == '-';
-  const std::string_view digits(text.data() + int{is_negative}, text.size() - int{is_negative});
-  std::int64_t whole = 0;
-  if (!ParsePaddedDigits(digits, whole) || digits[0] == '0') return nullptr;
-  const std::uint64_t flip = -std::uint64_t{reverse != is_negative};
-  return WriteLowBytes(WriteWhole(to, whole, flip), flip, 1);
+  return WriteHalfBytes(to, whole_, fraction_, flip);
 }
 
 // Blanks and leading zeros sort before any other start that the number can have. Without a whole
 // part that does not hold, so those spellings are all on one side.
 int OrderedNumber::CompareSpelling(std::string_view line) const {
   if (whole_.empty() || whole_.begin() != line.begin() + std::size_t{is_negative_}) return -1;
-  return whole_.end() == line.end() && whole_.size() <= kMaxBinaryDigits ? 0 : 1;
-}
-
-void OrderedNumber::AppendInteger(std::string_view bytes, bool reverse, ByteBuffer& out) {
-  const bool is_flipped = static_cast<std::uint8_t>(bytes[0]) < kZero;
-  const std::uint64_t flip = -std::uint64_t{is_flipped};
-  const std::uint64_t whole_bytes = static_cast<std::uint8_t>(bytes[0] ^ flip) - kNoWholeBytes;
-  std::uint64_t word = 0;
-  std::memcpy(&word, bytes.data() + 1, sizeof word);
-  const std::uint64_t value = (be64toh(word) ^ flip) >> (64 - 8 * whole_bytes);
-  if (is_flipped != reverse) out.Append('-');
-  AppendText(out, value);
+  return whole_.end() == line.end() && whole_.size() <= kMaxCountedDigits ? 0 : 1;
 }
 
 }  // namespace spillway::jobs

@@ -64,7 +64,7 @@ void ExportRuns(JobState& job, std::span<const ReducedRange> ranges, std::uint64
   MergeDownToFactor(job, plan, stored);
   const std::vector<const SortedRun*> runs = ListRuns(stored);
   // A combiner that is written as a reducer has had its turn at each run.
-  const auto combining = runs.size() > 1 && job.ops.combine != nullptr
+  const auto combining = runs.size() > 1 && job.ops.combines_pairs
                              ? RunBuilder::Combining::kIfJobDoes
                              : RunBuilder::Combining::kNo;
 

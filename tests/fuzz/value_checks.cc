@@ -7,7 +7,8 @@
 #include <string>
 
 #include "decimal_mark.h"
-#include "short_number.h"
+#include "long_number.h"
+#include "number_scan.h"
 #include "targets.h"
 #include "text_tools.h"
 #include "time_buckets.h"
@@ -38,11 +39,15 @@ std::string SignificantDigits(const std::string& text) {
 std::optional<Decimal> CheckedDecimal(const std::string& text) {
   const std::optional<Decimal> number = Decimal::Parse(text);
   const std::string padded = text + std::string(detail::kPaddingBytes, '7');
-  for (const auto parse : {records::ParseShortNumber, records::ParseLongNumber,
-                           records::ParseMediumNumber, records::ParsePlainNumber}) {
-    Decimal quick;
-    Require(!parse({padded.data(), text.size()}, quick) || quick == number.value_or(Decimal()),
-            "the quick parsers agree");
+  const std::string_view view(padded.data(), text.size());
+  Decimal quick;
+  Require(!records::ParseLongNumber(view, quick) || quick == number, "the quick parser agrees");
+  for (const auto kind : {detail::NumberKind::kShortWhole, detail::NumberKind::kPlain}) {
+    const std::uint16_t row = 0;
+    detail::NumberWords words;
+    Require(!detail::ScanNumbers(kind, &view, {&row, 1}, words) ||
+                Decimal::FromWords(words[0], 0) == number.value_or(Decimal()),
+            "the scanner agrees");
   }
   Require(records::IsGroupedNumber(text) || !number ||
               text.find_first_not_of("0123456789.") != text.npos,

@@ -166,33 +166,24 @@ TEST_F(Sinks, StandardOutputIsAddedToUnderEitherName) {
   EXPECT_EQ(scratch_.Read("out"), "old new textnew text");
 }
 
-TEST_F(Sinks, PiecesOfAnySizeArriveWholeAndInOrder) {
+TEST_F(Sinks, JobsThatShareStandardOutputDoNotMixTheirPieces) {
   test::Random random;
-  const std::string text = random.Bytes(3 << 20);
-  const auto fill = [&](const SinkPtr& sink) {
-    sink->Open(false, 1);
-    for (std::string_view rest = text; !rest.empty();) {
-      const std::size_t least = random.Pick({0, 128 << 10, 256 << 10});
-      std::string_view piece = rest.substr(0, least + random.Pick<std::size_t>({0, 1, 70'000}));
-      if (rest.size() - piece.size() < 200'000) piece = rest;
-      sink->Write({}, "", piece);
-      rest.remove_prefix(piece.size());
-    }
-    return sink;
-  };
-  fill(OutputFile(scratch_.Write("named", "")))->Commit();
-  EXPECT_TRUE(scratch_.Read("named") == text);
-
   const auto file = detail::File::Open(scratch_.Write("out", ""), O_WRONLY);
-  file.Write("old");
+  std::string expected;
   std::fflush(stdout);
   {
     const test::Redirection redirection(STDOUT_FILENO, file.descriptor());
-    fill(StandardOutput())->Commit();
-    fill(StandardOutput())->Abort();
-    fill(StandardOutput())->Close({});
+    const std::array sinks = {StandardOutput(), StandardOutput()};
+    for (const SinkPtr& sink : sinks) sink->Open(false, 1);
+    for (std::size_t turn = 0; turn < 12; ++turn) {
+      const std::string piece = random.Bytes(random.Pick<std::size_t>({1, 70'000, 300'001}));
+      sinks[turn % 2]->Write({}, "", piece);
+      expected += piece;
+    }
+    sinks[0]->Commit();
+    sinks[1]->Abort();
   }
-  EXPECT_TRUE(scratch_.Read("out") == "old" + text + text + text);
+  EXPECT_TRUE(scratch_.Read("out") == expected);
 }
 
 TEST_F(Sinks, APathThatCannotWorkFailsAtTheStart) {

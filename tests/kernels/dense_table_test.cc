@@ -196,15 +196,16 @@ TEST(DenseTable, ASmallOneShowsItsTotalsAsNear) {
   table->Expose(finder);
   EXPECT_EQ(finder.near_keys, 200U);
   EXPECT_EQ(finder.far_keys, 0U);
-  for (std::uint64_t index = 0; index < finder.near_keys; ++index) {
-    ASSERT_EQ(finder.HasIndex(index), table.expected().contains(finder.first_key + index));
-  }
+  EXPECT_FALSE(finder.Insert(70));
+  ASSERT_TRUE(finder.Insert(71));
+  Store(finder.totals + 71 * TotalBytes(8), std::uint64_t{9});
+  table.expected()[1071] = 9;
   AddNumber(finder.totals + 70 * TotalBytes(8), 5);
   table.expected()[1070] += 5;
   table.ExpectDrainMatchesMap();
 }
 
-TEST(DenseTable, ALargeOneFoldsWhatIsWaitingBeforeItDrains) {
+TEST(DenseTable, ALargeOneTakesInWhatIsWaiting) {
   CheckedDenseTable table(SumLayout(8), {0, 1'000'000});
   table.Absorb({3, 999'999});
   TotalFinder finder;
@@ -213,10 +214,12 @@ TEST(DenseTable, ALargeOneFoldsWhatIsWaitingBeforeItDrains) {
   ASSERT_EQ(finder.far_keys, 1'000'000U);
   for (const std::size_t turn : {std::size_t{0}, TotalFinder::kWaitingFolds - 1}) {
     char* const place = finder.waiting + turn * TotalFinder::WaitingBytes(8);
-    Store(Store(place, finder.totals + 999'999 * TotalBytes(8)), std::uint64_t{5});
-    table.expected()[999'999] += 5;
+    const std::uint64_t index = turn == 0 ? 999'999 : 4;
+    Store(Store(place, index), std::uint64_t{5});
+    table.expected()[index] += 5;
   }
   table->Expose(finder);  // As whenever the hash table beside it grows.
+  table->FoldWaiting();
   table.ExpectDrainMatchesMap();
 }
 

@@ -209,6 +209,7 @@ TEST_P(FieldScan, TakesALiteralAndALeafAsAPatternDoes) {
     const char* const padded = page_.PlaceAtEnd(text + std::string(kLinePaddingBytes, '\n')).data();
     LineStep step(literal, kind);
     step.is_uncertain = random_.Below(2) == 0;
+    step.has_long_strings = random_.Below(2) == 0;
     const LineSet taken = GetParam().take_line_step(padded, step, given, cursors);
     for (std::size_t line = 0; line < kLineSetSize; ++line) {
       const std::string rest =

@@ -26,20 +26,30 @@ std::uint8_t PlainSharedColumns(std::string_view a, std::string_view b) {
   return static_cast<std::uint8_t>(std::min<std::size_t>(bytes / kColumnBytes, kMaxSharedColumns));
 }
 
+// As a run stores it, with padding.
+std::string Stored(const Record& record) {
+  std::string bytes(StoredBytes(record) + sizeof(std::uint64_t) + kPaddingBytes, '\xA5');
+  Store(WriteRecord(bytes.data(), record), record.order());
+  return bytes;
+}
+
 // Each record carries the winner_shared() that the tree gave it.
 Source Merge(const KeyOrder& order, const std::vector<Source>& sources, bool orders_ties = true) {
-  Source heads(sources.size());
-  for (std::size_t i = 0; i < sources.size(); ++i) heads[i] = sources[i].front();
+  std::vector<std::string> stored(sources.size());
+  std::vector<const char*> heads(sources.size());
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    heads[i] = (stored[i] = Stored(sources[i].front())).data();
+  }
   std::vector<std::size_t> taken(sources.size());
   Source merged;
-  for (LoserTree tree(order, heads, orders_ties); !tree.empty();) {
+  for (LoserTree tree(order, heads, orders_ties ? sizeof(std::uint64_t) : 0); !tree.empty();) {
     const std::size_t winner = tree.winner();
-    merged.emplace_back(heads[winner]).set_shared(tree.winner_shared());
+    merged.emplace_back(sources[winner][taken[winner]]).set_shared(tree.winner_shared());
     if (++taken[winner] == sources[winner].size()) {
       tree.RemoveWinner();
     } else {
-      heads[winner] = sources[winner][taken[winner]];
-      tree.ReplaceWinner();
+      const Record& next = sources[winner][taken[winner]];
+      tree.ReplaceWinner((stored[winner] = Stored(next)).data(), next);
     }
   }
   return merged;

@@ -15,11 +15,13 @@
 #include <spillway/decimal.h>
 #include <spillway/instant.h>
 
-#include "short_number.h"
+#include "long_number.h"
+#include "number_scan.h"
 #include "support/assertions.h"
 #include "support/random.h"
 #include "time_buckets.h"
 #include "time_parser.h"
+#include "time_sequence.h"
 
 namespace spillway::test {
 namespace {
@@ -141,17 +143,14 @@ TEST(Decimal, TheShortCutForLongerNumbersAgrees) {
     }
     const std::string text = padded.substr(0, size);
     Decimal number;
-    const bool is_read = records::ParsePlainNumber({padded.data(), size}, number);
+    const bool is_read = records::ParseLongNumber({padded.data(), size}, number);
     const bool is_plain = std::regex_match(text, grammar);
     ASSERT_TRUE(is_read ? is_plain && number == Number(text) : !is_plain || size > 18) << text;
   }
 }
 
-TEST(Decimal, AcceptsOnlyDecimalSpellingsAndTheShortCutAgrees) {
+TEST(Decimal, AcceptsOnlyDecimalSpellings) {
   const std::regex grammar(R"( *[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)? *)");
-  const std::regex short_grammar(R"(\d{0,8})");
-  const std::regex long_grammar(R"(\d{1,16})");
-  const std::regex medium_grammar(R"(-?(?=.{0,16}$)(\d+\.?\d*|\.\d+|))");
   Random random;
   for (int round = 0; round < 20'000; ++round) {
     std::string padded = random.Text(40, "0123456789");
@@ -160,17 +159,25 @@ TEST(Decimal, AcceptsOnlyDecimalSpellingsAndTheShortCutAgrees) {
     }
     const std::string text = padded.substr(0, random.Below(20));
     ASSERT_EQ(Decimal::LooksLikeOne(text), std::regex_match(text, grammar)) << text;
-    Decimal number;
-    const bool is_short = records::ParseShortNumber({padded.data(), text.size()}, number);
-    ASSERT_EQ(is_short, std::regex_match(text, short_grammar)) << text;
-    ASSERT_TRUE(!is_short || number == Decimal::Parse(text).value_or(Decimal())) << text;
-    const bool is_long = records::ParseLongNumber({padded.data(), text.size()}, number);
-    ASSERT_EQ(is_long, std::regex_match(text, long_grammar)) << text;
-    ASSERT_TRUE(!is_long || number == Number(text)) << text;
-    const bool is_medium = records::ParseMediumNumber({padded.data(), text.size()}, number);
-    ASSERT_EQ(is_medium, std::regex_match(text, medium_grammar)) << text;
-    ASSERT_TRUE(!is_medium || number == Decimal::Parse(text).value_or(Decimal())) << text;
   }
+}
+
+TEST(Decimal, TheScannersWordsAreItsOwn) {
+  EXPECT_EQ(TextOf(Decimal::FromWords(-1205 * 256 + 3, 0)), "-1.205");
+  EXPECT_TRUE(Decimal::FromWords(detail::kNullWord, 0).is_null());
+}
+
+TEST(Decimal, AddsQuicklyOnlyWhatNeedsNoAligning) {
+  Decimal total(125, 2);
+  EXPECT_TRUE(total.AddIfAlike(Decimal(-200, 2)));
+  EXPECT_TRUE(total.AddIfAlike(Decimal()));
+  EXPECT_FALSE(total.AddIfAlike(Decimal(1)));
+  EXPECT_FALSE(total.AddIfAlike(Number("100000000000000000000.01")));
+  EXPECT_EQ(TextOf(total), "-0.75");
+  EXPECT_FALSE(Decimal().AddIfAlike(total));
+  Decimal large(30'000'000'000'000'000);
+  EXPECT_FALSE(large.AddIfAlike(large));
+  EXPECT_EQ(TextOf(large), "30000000000000000");
 }
 
 TEST(Decimal, RefusesWhatItCannotHoldExactly) {
@@ -295,6 +302,43 @@ INSTANTIATE_TEST_SUITE_P(Named, Zone,
 std::string Read(std::string_view text, const std::string& pattern = "") {
   constexpr std::int64_t kSecondOfJanuary2026 = 1'767'312'000;
   return TextOf(records::TimeParser(TimeZone(), pattern).Parse(text, kSecondOfJanuary2026));
+}
+
+TEST(Times, ASequenceReadsEachAsItWouldAlone) {
+  // Among them are minutes that the zones skip or repeat, and one in which an odd offset ends.
+  const std::vector<std::pair<std::string, std::string>> around_seconds = {
+      {"2026-03-08T02:30:", ""},
+      {"2026-11-01 01:59:", ""},
+      {"2026-09-01T10:00:", "+02:00"},
+      {"1972-01-07T00:44:", ""},
+      {"1883-11-18T12:00:", ""},
+      {"01/Sep/2026:23:59:", " -0700"},
+      {"Sep  2 00:00:", ""},
+      {"Sep 1, 2026 9:30:", " PM"},
+      {"17882208", ""},
+      {"2026-02-30T10:00:", "Z"},
+      {"Tue Sep 01 2026 10:00:", " GMT+0200 (Central European Time)"}};
+  constexpr std::int64_t kWrittenSeconds = 1'788'220'830;  // 2026-09-01T00:00:30Z
+  Random random;
+  for (const char* const zone : {"UTC", "America/New_York", "Africa/Monrovia"}) {
+    const records::TimeParser parser{TimeZone(zone), ""};
+    for (const auto& [before, after] : around_seconds) {
+      for (const std::size_t places : {0, 1, 3, 8, 9, 10}) {
+        records::TimeSequence sequence(parser, kWrittenSeconds);
+        std::vector<std::string> texts(100);
+        for (std::string& padded : texts) {
+          std::string text =
+              fmt::format("{}{:02}{}{}{}", before, random.Below(3) * random.Below(32),
+                          places != 0 ? "." : "", random.Text(places, "059"), after);
+          if (random.Below(5) == 0) text[random.Below(text.size())] = random.Text(1, "17:,x")[0];
+          padded = text + random.Text(detail::kPaddingBytes, "0123456789");
+          ASSERT_EQ(sequence.Read({padded.data(), text.size()}),
+                    parser.Parse(text, kWrittenSeconds))
+              << text << " in " << zone;
+        }
+      }
+    }
+  }
 }
 
 TEST(Times, ACountsLengthGivesItsUnit) {

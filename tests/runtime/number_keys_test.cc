@@ -37,7 +37,7 @@ std::vector<std::pair<K, std::int64_t>> Totals(const std::vector<std::pair<K, st
   return {totals.begin(), totals.end()};
 }
 
-// Splits large enough for a dense table to form and settle, unlike most of ForEachVariation's.
+// Splits large enough for a dense table to form, unlike most of ForEachVariation's.
 void ForEachRoomyVariation(const std::function<void(Options)>& check) {
   const std::map<std::string, Options> variations = {
       {"1 thread", {.threads = 1}},
@@ -119,6 +119,20 @@ TEST_F(NumberKeys, DenseKeysEitherSideOfZeroMatchAMap) {
   for (const std::int64_t keys : {std::int64_t{1}, kNearKeys, kFarKeys}) {
     SCOPED_TRACE(keys);
     ExpectSumsMatchMap(Dense(keys));
+  }
+}
+
+// In a dense table, they look like the place of a key that has not come yet.
+TEST_F(NumberKeys, TotalsOfZeroAreKept) {
+  const auto product = Map<std::int64_t, std::int64_t>().Combine(std::multiplies{});
+  for (const std::int64_t keys : {kNearKeys, kFarKeys}) {
+    NumberPairs input = Dense(keys);
+    std::map<std::int64_t, std::int64_t> products;
+    for (auto& [key, value] : input) {
+      value = value % 8 == 0 ? 0 : value % 2 * 2 - 1;
+      products.try_emplace(key, 1).first->second *= value;
+    }
+    ExpectTotals(product, input, {products.begin(), products.end()}, {.threads = 2});
   }
 }
 

@@ -57,7 +57,6 @@ class LogPrinter {
         offset += bytes.size();
       }
     }
-    out_->Close({});  // Whoever follows the log sees all of it now.
   }
 
   void Finish() {

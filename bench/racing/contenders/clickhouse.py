@@ -10,6 +10,8 @@ from racing.install import npm_module
 from racing.shell import require, run
 from racing.workloads import Query, SortLines, SumPairs, WordCount
 
+_IN_INPUT_ORDER = (Query.FILTER, Query.ORDERS_AS_JSON, Query.JSON_AS_CSV)
+
 
 class ClickHouse(Contender):
     title = "ClickHouse"
@@ -23,7 +25,8 @@ class ClickHouse(Contender):
 
     def command(self, job: Job) -> Command:
         lines = queries.read_lines(job.globs[0])
-        sink = f"INTO OUTFILE {sql_string(job.output)} FORMAT TSVRaw"
+        output_format = "JSONEachRow" if job.task == Query.ORDERS_AS_JSON else "TSVRaw"
+        sink = f"INTO OUTFILE {sql_string(job.output)} FORMAT {output_format}"
         match job.task:
             case WordCount():
                 # splitByWhitespace also splits at vertical tabs, which no input here holds.
@@ -50,7 +53,7 @@ class ClickHouse(Contender):
                     after=["SET max_threads = 1", f"SELECT * FROM sums {sink}"],
                 )
             case Query() as query:
-                in_order = [queries.KEEP_INPUT_ORDER] if query == Query.FILTER else []
+                in_order = [queries.KEEP_INPUT_ORDER] if query in _IN_INPUT_ORDER else []
                 timed = f"{queries.select(query, job)} {sink}"
                 return self._script(job, before=[*queries.SETTINGS, *in_order], timed=timed)
 

@@ -88,6 +88,16 @@ def select(query: Query, job: Job) -> str:
             return _join(job, "product_id", "name category price")
         case Query.SESSIONS:
             return _sessions(log)
+        case Query.ORDERS_AS_JSON:
+            columns = "order time customer_id product_id quantity total"
+            return f"SELECT * FROM {_read(source, 'CSVWithNames', columns)}"
+        case Query.JSON_AS_CSV:  # Its own CSV quotes every text.
+            texts = (
+                f"simpleJSONExtractString(line, '{name}')" for name in ("ip", "method", "path")
+            )
+            status = "simpleJSONExtractRaw(line, 'status')"
+            size = "ifNull(nullIf(simpleJSONExtractRaw(line, 'bytes'), 'null'), '')"
+            return f"SELECT concat_ws(',', {', '.join(texts)}, {status}, {size}) FROM {lines}"
         case Query.SURVEY_BY_ANSWER:
             survey = _read(source, "CSVWithNames", "q11:Nullable(UInt32) q30 q77:Nullable(UInt32)")
             return _grouped("q30, count(), sum(q11), max(q77)", survey)

@@ -10,6 +10,9 @@ from racing.install import conda_programs
 from racing.shell import run
 from racing.workloads import UNORDERED_QUERIES, Query, SortLines, SumPairs, WordCount
 
+_TSV = "FORMAT csv, HEADER false, DELIMITER '\t', QUOTE '', ESCAPE ''"
+_FORMATS = {Query.ORDERS_AS_JSON: "FORMAT json", Query.JSON_AS_CSV: "FORMAT csv, HEADER false"}
+
 
 class DuckDb(Contender):
     title = "DuckDB"
@@ -59,7 +62,9 @@ class DuckDb(Contender):
                 return self._script(
                     job,
                     before=[f"SET preserve_insertion_order = {question not in UNORDERED_QUERIES}"],
-                    timed=_copy(queries.select(question, job), job.output),
+                    timed=_copy(
+                        queries.select(question, job), job.output, _FORMATS.get(question, _TSV)
+                    ),
                 )
 
     def _script(
@@ -76,6 +81,5 @@ class DuckDb(Contender):
         )
 
 
-def _copy(query: str, output: Path) -> str:
-    options = "FORMAT csv, HEADER false, DELIMITER '\t', QUOTE '', ESCAPE ''"
+def _copy(query: str, output: Path, options: str = _TSV) -> str:
     return f"COPY ({query}) TO {sql_string(output)} ({options})"

@@ -89,6 +89,12 @@ def select(query: Query, job: Job) -> str:
             return _join(job, "product_id", "name category price")
         case Query.SESSIONS:
             return _sessions(log)
+        case Query.ORDERS_AS_JSON:
+            columns = "order time customer_id product_id quantity total"
+            return f"FROM {_read(source, columns, _PLAIN_CSV)}"
+        case Query.JSON_AS_CSV:
+            columns = "{ip: 'TEXT', method: 'TEXT', path: 'TEXT', status: 'INT', bytes: 'BIGINT'}"
+            return f"FROM read_ndjson({sql_string(source)}, columns = {columns})"
         case Query.SURVEY_BY_ANSWER:
             columns = " ".join(f"q{n}:UINTEGER" if n % 3 else f"q{n}" for n in range(1, 101))
             survey = _read(source, columns, _PLAIN_CSV)

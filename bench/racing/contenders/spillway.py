@@ -45,6 +45,8 @@ _COMMANDS = {
     Query.PAYMENTS_BY_HOUR: "agg --format csv --by time/1h --count",
     Query.SYSLOG_BY_PROGRAM: "agg --format syslog --by program --count",
     Query.ONE_GROUP_DISTINCT: "agg --format csv --distinct customer_id",
+    Query.ORDERS_AS_JSON: "filter --format csv -O jsonl",
+    Query.JSON_AS_CSV: "filter --format jsonl --select ip,method,path,status,bytes -O csv",
 }
 
 

@@ -211,6 +211,13 @@ def main() -> None:
             with timed():
                 sums = plan_pairs(job, pairs).collect(engine="streaming")
             write(sums.lazy(), output)
+        case ["orders_as_json", source, output]:
+            with timed():
+                scan_table(source).sink_ndjson(output)
+        case ["json_as_csv", source, output]:
+            schema = dict.fromkeys(("ip", "method", "path", "status", "bytes"), pl.String)
+            with timed():
+                pl.scan_ndjson(source, schema=schema).sink_csv(output, include_header=False)
         case [*arguments, output]:
             with timed():
                 write(plan(arguments), output)

@@ -59,8 +59,7 @@ class Sink {
 
 using SinkPtr = std::shared_ptr<Sink>;
 
-// Writes to file descriptor 1, past any buffers of stdio and iostreams. If that is a regular file,
-// the end of a large piece may wait for the next call.
+// Writes to file descriptor 1, past any buffers of stdio and iostreams.
 SinkPtr StandardOutput();
 
 // Replaces the file atomically, keeping its permissions; it may be one of the inputs. Symbolic

@@ -1,6 +1,7 @@
 #include "line_shapes.h"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <utility>
 
@@ -19,6 +20,8 @@ constexpr std::size_t kMaxAlternatives = 64;
 // them, one stop for all keeps the lines together.
 constexpr std::size_t kDisorderedStepsPerStop = 4;
 constexpr std::size_t kMaxDisorderedStops = kMaxAlternatives / 2;
+// Among 64 lines, more mispredictions than this cost more than looking out for long strings.
+constexpr int kMaxSurprises = 6;
 
 // The context of a stop that only one step leads to.
 const std::string kOwnContext;
@@ -114,7 +117,7 @@ void LineShapes::Learn(std::string_view line, const LineParts& parts,
 }
 
 // Returns the lines that took the step.
-LineSet LineShapes::Take(const Step& step, LineSet lines, Batch& batch, std::size_t first_row) {
+LineSet LineShapes::Take(Step& step, LineSet lines, Batch& batch, std::size_t first_row) {
   if (step.text.leaf == LeafKind::kNone) {
     // A leaf ends within its line, but a literal alone could run on past it.
     LineSet fitting = 0;
@@ -126,6 +129,9 @@ LineSet LineShapes::Take(const Step& step, LineSet lines, Batch& batch, std::siz
     lines = fitting;
   }
   lines = detail::TakeLineStep(batch.text, step.text, lines, cursors_);
+  if (std::popcount(cursors_.long_strings) > kMaxSurprises) {
+    step.text.has_long_strings = true;
+  }
   for (const StepEdge& edge : step.edges) {
     for (const std::size_t line : detail::LinesIn(lines)) {
       const char* const at = batch.text + cursors_.leaf_starts[line] - edge.bytes_before_leaf;
@@ -169,7 +175,7 @@ LineSet LineShapes::Match(Batch& batch, std::size_t first_row) {
     queue_.pop_back();
     LineSet left = std::exchange(stop.waiting, 0);
     for (auto number = stop.steps.begin(); left != 0 && number != stop.steps.end(); ++number) {
-      const Step& step = steps_[*number];
+      Step& step = steps_[*number];
       const LineSet taken = Take(step, left, batch, first_row);
       left ^= taken;
       if (step.next_stop == kLineEnd) {

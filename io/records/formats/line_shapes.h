@@ -88,8 +88,7 @@ class LineShapes {
   Step* LearnLiteral(std::uint32_t stop, std::string_view literal, LeafKind kind,
                      const std::string* next_context, std::span<const Edge>& edges);
   void LearnEdges(Step& step, const char* literal_end, std::span<const Edge>& edges);
-  detail::LineSet Take(const Step& step, detail::LineSet lines, Batch& batch,
-                       std::size_t first_row);
+  detail::LineSet Take(Step& step, detail::LineSet lines, Batch& batch, std::size_t first_row);
   void Wait(std::uint32_t stop, detail::LineSet lines);
 
   std::vector<Stop> stops_ = std::vector<Stop>(1);

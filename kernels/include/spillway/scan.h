@@ -9,8 +9,6 @@
 #include <iterator>
 #include <string_view>
 
-#include <spillway/detail/digits.h>
-
 namespace spillway {
 namespace detail {
 
@@ -40,19 +38,6 @@ template <class Visit>
 }
 
 }  // namespace detail
-
-// Reads one to 16 decimal digits, without a branch. The first 16 bytes from the text's start must
-// be readable, even if it is shorter. Returns false for any other text, and `number` is then
-// anything.
-inline bool ParsePaddedDigits(std::string_view text, std::int64_t& number) {
-  const std::size_t first_bytes = (text.size() - 1) % 8 + 1;
-  const detail::DigitWord first({text.data(), first_bytes});
-  detail::DigitWord second({text.data() + first_bytes, 8});
-  second.ClearUnless(text.size() > 8);
-  static constexpr std::array<std::int64_t, 2> kFactors = {1, detail::kNineDigits};
-  number = first.value() * kFactors[text.size() > 8 ? 1 : 0] + second.value();
-  return int{text.size() - 1 < 16} + int{first.is_whole()} + int{second.is_whole()} == 3;
-}
 
 // The words of a text: runs of bytes other than space, tab, CR, LF and FF.
 class Words {

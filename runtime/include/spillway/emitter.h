@@ -57,7 +57,7 @@ class Emitter {
   [[gnu::always_inline]] void Padded(std::string_view key, const detail::Argument<V>& value)
     requires detail::Text<K>
   {
-    if (!key.empty() && TryShort(key, value)) return;
+    if (TryShort({detail::LoadableData(key), key.size()}, value)) return;
     char* const to = BeginRecord(key, value);
     room_.cursor = WriteValue(detail::CopyWhole(to, key), value);
   }
@@ -97,7 +97,7 @@ class Emitter {
     CheckedBytes(value);
     char* const to =
         detail::Store(short_room_.cursor, detail::ShortKey::Of(key.data(), key.size()));
-    char* const end = WriteValue(to, value);
+    char* const end = WriteFixedValue(to, value);
     short_room_.cursor = end;
     if (end == short_room_.limit) [[unlikely]] {
       RenewShortRoom();
@@ -115,7 +115,9 @@ class Emitter {
   [[gnu::always_inline]] std::size_t CheckedBytes(const detail::Argument<V>& value) const {
     const std::size_t bytes = detail::EncodedBytes<detail::kValueForm>(value);
     if constexpr (std::same_as<V, std::string_view>) {
-      if (bytes != required_value_bytes_ && required_value_bytes_ != detail::kVariableBytes) {
+      if (bytes == required_value_bytes_) return bytes;
+      asm("");  // Or g++ always makes both comparisons.
+      if (required_value_bytes_ != detail::kVariableBytes) {
         detail::ThrowWrongValueSize(bytes, required_value_bytes_);
       }
     }
@@ -135,9 +137,14 @@ class Emitter {
     return detail::WriteHeader(room_.cursor, key_bytes, value_bytes);
   }
 
+  [[gnu::always_inline]] static char* WriteFixedValue(char* to, const detail::Argument<V>& value) {
+    if constexpr (std::same_as<V, std::string_view>) return detail::CopySteady(to, value);
+    return detail::Encode<detail::kValueForm>(to, value);
+  }
+
   [[gnu::always_inline]] char* WriteValue(char* to, const detail::Argument<V>& value) const {
     if constexpr (std::same_as<V, std::string_view>) {
-      if (required_value_bytes_ != detail::kVariableBytes) return detail::CopySteady(to, value);
+      if (required_value_bytes_ != detail::kVariableBytes) return WriteFixedValue(to, value);
     }
     return detail::Encode<detail::kValueForm>(to, value);
   }

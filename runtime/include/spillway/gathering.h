@@ -30,6 +30,7 @@ struct Gathered {
   std::string_view value;
   std::span<std::int64_t> numbers;  // They may be altered.
   std::size_t all_numbers;          // How many leave the table together, under all keys.
+  std::uint64_t earlier_numbers;    // How many have left it at earlier times.
 };
 
 // Takes the records that go on to be sorted. Their values have the combiner's size.

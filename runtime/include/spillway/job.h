@@ -8,6 +8,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -76,6 +77,9 @@ struct EmitPair {
 
 }  // namespace detail
 
+// For CombineBytes. Each has a `char* into` and a `const char* from`.
+using Folds = std::span<const detail::Fold>;
+
 // Two jobs, of which the second maps the first one's output as std::pair<key, value>.
 template <class First, class Second>
 struct Chain {
@@ -124,7 +128,8 @@ class Job {
   }
 
   // The same, and as fast, for values whose one size is chosen at run time. V is std::string_view,
-  // and `fold(char* into, const char* more)` adds one value to another. Neither is aligned.
+  // and `fold(char* into, const char* more)` adds one value to another. Neither is aligned. If
+  // there is a `fold(Folds)` too, it is given many such pairs at once, to add in their order.
   // With `gathering`, the mapper puts a GatheredNumber after each value.
   template <class F>
   auto CombineBytes(std::size_t value_bytes, F fold, Gathering gathering = nullptr) const {

@@ -60,9 +60,7 @@ class UnnamedFiles final : public Sink {
   }
 
   void Finish(std::optional<DurableFile>& output) const {
-    if (!output) return;
-    const File& file = output->FlushedFile();
-    if (syncs_) file.Sync();
+    if (output && syncs_) output->file().Sync();
     output.reset();
   }
 

@@ -24,9 +24,6 @@ class Decimal {
   // `units` divided by 10 to the power of `scale`.
   explicit Decimal(std::int64_t units, int scale = 0) : Decimal(Packed(units, scale)) {}
 
-  // The same, and faster, for a whole number of up to 16 digits.
-  static Decimal FromShort(std::int64_t units) { return FromWords(units << 8, 0); }
-
   // Like 12, -0.5, +.5 or 1.5e3, with any spaces around it. Nothing if it is not, or is too long.
   static std::optional<Decimal> Parse(std::string_view text);
   // Whether Parse fails at most because the number is too long.
@@ -48,6 +45,17 @@ class Decimal {
     }
     if (other.is_null()) return *this;
     return *this = is_null() ? other : AddAligned(*this, other);
+  }
+  // Adds, and alters only the first word, if both are short and have one scale or `other` is null.
+  bool AddIfAlike(Decimal other) {
+    const int unlike = (scale() ^ other.scale()) & -int{!other.is_null()};
+    std::int64_t sum = 0;
+    if ((high_ | other.high_ | unlike) != 0 ||
+        __builtin_add_overflow(low_, other.low_ & ~0xFF, &sum)) {
+      return false;
+    }
+    low_ = sum;
+    return true;
   }
   friend Decimal operator+(Decimal a, Decimal b) { return a += b; }
 
@@ -74,7 +82,8 @@ class Decimal {
   Ordinal ordinal() const;
   static Decimal FromOrdinal(Ordinal ordinal);
 
-  // For storing it. The second word is zero for a number of up to 16 digits, and for null.
+  // For storing it. With up to 16 digits, the words are the units times 256 plus the scale, and
+  // zero. For null they are 255 and zero.
   std::array<std::int64_t, 2> words() const { return {low_, high_}; }
   static Decimal FromWords(std::int64_t first, std::int64_t second) {
     Decimal number;
@@ -108,7 +117,7 @@ class Decimal {
 
   Decimal Trimmed() const;
   std::optional<Wide> UnitsAt(int scale) const;
-  static Decimal AddAligned(Decimal a, Decimal b);
+  [[gnu::cold]] static Decimal AddAligned(Decimal a, Decimal b);
   static std::weak_ordering CompareAligned(Decimal a, Decimal b);
 
   std::int64_t low_ = kNullScale;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -48,11 +49,23 @@ Unsigned BigEndian(Unsigned value) {
   return std::byteswap(value);
 }
 
+// For text that is empty or padded. An empty one may have no bytes to load, and gives 16 digits 0.
+[[gnu::always_inline]] inline const char* LoadableData(std::string_view text) {
+  const char* zeros = "0000000000000000";
+  asm("" : "+r"(zeros));  // Or g++ takes a branch, to work out the empty case ahead.
+  return text.empty() ? zeros : text.data();
+}
+
 // The first min(size, 8) padded bytes as a number that sorts as they do; missing bytes are zero.
 inline std::uint64_t LoadPrefix(const char* bytes, std::size_t size) {
-  // Two shifts, because one shift by 64 is undefined.
-  const std::size_t half_bits = std::min<std::size_t>(size, 8) * 4;
-  return BigEndian(Load<std::uint64_t>(bytes)) & ~(~std::uint64_t{0} >> half_bits >> half_bits);
+  static constexpr auto kMasks = [] {
+    std::array<std::uint64_t, 9> masks{};
+    for (std::size_t count = 1; count < masks.size(); ++count) {
+      masks[count] = ~std::uint64_t{0} << (64 - 8 * count);
+    }
+    return masks;
+  }();
+  return BigEndian(Load<std::uint64_t>(bytes)) & kMasks[std::min<std::size_t>(size, 8)];
 }
 
 inline char* Copy(char* to, std::string_view from) {

@@ -54,22 +54,13 @@ class DigitWord {
 
   bool is_whole() const { return others() == 0; }
 
-  void ClearUnless(bool is_wanted) { digits_ &= -std::uint64_t{is_wanted}; }
-
-  struct Point {
-    int count;   // Zero or one.
-    int places;  // The digits after it.
-  };
-  // Drops the first byte that is not a digit, if that is a point.
-  Point DropPoint() {
-    const std::uint64_t first_other = (others() & -others()) >> 7;
-    const int count =
-        int{first_other != 0} & int{(digits_ & first_other * 0xFF) == first_other * ('.' ^ '0')};
-    const std::uint64_t point = first_other & -static_cast<std::uint64_t>(count);
-    const std::uint64_t before = point - static_cast<std::uint64_t>(count);
+  // Drops the first byte that is not a digit, if that is a point, and returns how many follow it.
+  int DropPoint() {
+    const std::uint64_t point = (others() & -others()) >> 7;
+    if (point == 0 || (digits_ & point * 0xFF) != point * ('.' ^ '0')) return 0;
+    const std::uint64_t before = point - 1;
     digits_ = (digits_ & before) << 8 | (digits_ & ~(before | point * 0xFF));
-    // The product's top byte is the factor's byte that lies so many places from its end.
-    return {count, static_cast<int>(point * 0x0706050403020100 >> 56)};
+    return std::countl_zero(point) / 8;
   }
 
   std::int64_t value() const {

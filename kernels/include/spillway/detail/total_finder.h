@@ -44,21 +44,30 @@ inline std::uint64_t Scrambled(std::uint64_t number) {
 // seed.
 inline std::uint64_t HashNumber(std::uint64_t seeded) { return Scrambled(Scrambled(seeded)); }
 
-// A view of the combine tables, through which an emit finds the running total of a known key.
+// A view of the combine tables, through which an emit finds its key's running total.
 struct TotalFinder {
   // Of a DenseTable, whose keys are near if it fits the cache and far if not.
   std::uint64_t first_key = 0;
   std::uint64_t near_keys = 0;
   std::uint64_t far_keys = 0;
-  const std::uint64_t* present = nullptr;
-  char* totals = nullptr;
+  std::uint64_t* present = nullptr;
+  char* totals = nullptr;  // Zeros for a key that is not present.
+  std::size_t* size = nullptr;
 
-  bool HasIndex(std::uint64_t index) const { return (present[index / 64] >> index % 64 & 1) != 0; }
+  // Returns false if the table has the key already.
+  bool Insert(std::uint64_t index) const {
+    const std::uint64_t bit = std::uint64_t{1} << index % 64;
+    if ((present[index / 64] & bit) != 0) return false;
+    present[index / 64] |= bit;
+    ++*size;
+    return true;
+  }
 
-  // While a far total is being fetched, its address and the value wait in this circular list.
-  static constexpr std::size_t kWaitingFolds = 256;
+  // While a far total is being fetched, its index and the value wait in this circular list.
+  static constexpr std::size_t kWaitingFolds = 64;
+  static constexpr std::uint64_t kNoIndex = ~std::uint64_t{0};
   static constexpr std::size_t WaitingBytes(std::size_t value_bytes) {
-    return sizeof(char*) + TotalBytes(value_bytes);
+    return sizeof kNoIndex + TotalBytes(value_bytes);
   }
   char* waiting = nullptr;
 

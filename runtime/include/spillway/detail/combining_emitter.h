@@ -32,7 +32,7 @@ template <class Combiner, class V>
   Encode<kValueForm>(encoded, *total);
 }
 
-// The emitter of a job with number keys. A value whose key is in the combine table already is
+// The emitter of a job with number keys. A value whose key has a place in the combine table is
 // folded on the spot, which takes a fifth of the time of packing it into a batch.
 template <class K, class V, class Combiner>
 class CombiningEmitter : public Emitter<K, V> {
@@ -45,10 +45,10 @@ class CombiningEmitter : public Emitter<K, V> {
     Encode<kKeyForm>(bytes.data(), key);
     const std::uint64_t number = LoadNumberKey(bytes.data(), FixedBytes<K>());
     const std::uint64_t index = number - finder_.first_key;
-    if (index < finder_.near_keys && finder_.HasIndex(index)) [[likely]] {
-      Fold(finder_.totals + index * TotalBytes(kValueBytes), value);
-    } else if (index < finder_.far_keys && finder_.HasIndex(index)) {
-      FoldSoon(finder_.totals + index * TotalBytes(kValueBytes), value);
+    if (index < finder_.near_keys) [[likely]] {
+      AddDense(index, value);
+    } else if (index < finder_.far_keys) {
+      AddDenseSoon(index, value);
     } else if (char* const total = finder_.FindHashed(number, kValueBytes)) {
       Fold(total, value);
     } else {
@@ -75,14 +75,25 @@ class CombiningEmitter : public Emitter<K, V> {
     }
   }
 
-  [[gnu::always_inline]] void FoldSoon(char* total, const V& value) const {
-    PrefetchFar(total);
+  [[gnu::always_inline]] void AddDense(std::uint64_t index, const V& value) const {
+    char* const total = finder_.totals + index * TotalBytes(kValueBytes);
+    // Most totals show by themselves that they are present, which saves a miss in the cache.
+    const bool is_nonzero = kValueBytes != 0 && Load<std::uint64_t>(total) != 0;
+    if (is_nonzero || !finder_.Insert(index)) [[likely]] {
+      Fold(total, value);
+    } else {
+      Encode<kValueForm>(total, value);
+    }
+  }
+
+  [[gnu::always_inline]] void AddDenseSoon(std::uint64_t index, const V& value) const {
+    Prefetch(finder_.totals + index * TotalBytes(kValueBytes));
     const std::size_t turn = this->folded_records_ % TotalFinder::kWaitingFolds;
     char* const place = finder_.waiting + turn * TotalFinder::WaitingBytes(kValueBytes);
-    if (char* const due = Load<char*>(place)) [[likely]] {
-      Fold(due, *DecodedValue<V>({place + sizeof due, kValueBytes}));
+    if (const auto due = Load<std::uint64_t>(place); due != TotalFinder::kNoIndex) [[likely]] {
+      AddDense(due, *DecodedValue<V>({place + sizeof due, kValueBytes}));
     }
-    Encode<kValueForm>(Store(place, total), value);
+    Encode<kValueForm>(Store(place, index), value);
   }
 
   Task& task_;

@@ -82,10 +82,11 @@ struct JobOps {
   bool has_own_partitioner = false;
   bool partition_needs_value = false;
 
-  // A combiner of two values. `combine` leaves one record per key at the front of the batch, keeps
-  // new values in `values`, and returns the count. `fold` exists for values of a fixed size.
-  std::size_t (*combine)(const void* job, std::span<Record>, ByteBuffer& values) = nullptr;
+  // A combiner of two values has `fold` if those have a fixed size. Otherwise `combine` leaves one
+  // record per key at the front of the batch, keeps new values in `values`, and returns the count.
+  bool combines_pairs = false;
   void (*fold)(const void* job, std::span<const Fold>) = nullptr;
+  std::size_t (*combine)(const void* job, std::span<Record>, ByteBuffer& values) = nullptr;
   const Gathering* gathering = nullptr;
   bool allows_any_order = false;
 
@@ -99,7 +100,7 @@ struct JobOps {
   ReduceFunction reduce = nullptr;
   bool reducer_has_state = false;
 
-  bool has_combiner() const { return combine != nullptr || combine_groups != nullptr; }
+  bool has_combiner() const { return combines_pairs || combine_groups != nullptr; }
 };
 
 // A job's budget, cancellation and running totals, which the jobs of a chain share.

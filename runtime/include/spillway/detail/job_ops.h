@@ -37,11 +37,11 @@ class JobAdapter {
       if constexpr (kHas<kLess>) ops.order.compare = Compare;
       if constexpr (kHas<kGroup> || kExtended) ops.order.same_group = SameGroup;
       if constexpr (kExtended) ops.extend_keys = ExtendKeys;
-      if constexpr (kCombinesPairs) ops.combine = Combine;
+      ops.combines_pairs = kCombinesPairs || kCombinesBytes;
+      if constexpr (kCombinesPairs && FixedBytes<V>() == kVariableBytes) ops.combine = Combine;
       if constexpr (kCombinesPairs && FixedBytes<V>() != kVariableBytes) ops.fold = FoldAll;
       if constexpr (kCombinesBytes) {
         ops.value_bytes = Get<kCombiner>(&job).value_bytes;
-        ops.combine = Combine;
         ops.fold = FoldAll;
         ops.allows_any_order = Get<kCombiner>(&job).allows_any_order;
         if (Get<kCombiner>(&job).gathering) ops.gathering = &Get<kCombiner>(&job).gathering;
@@ -166,8 +166,10 @@ class JobAdapter {
   // The total owns its strings, so that a combiner may return a new one.
   using Total = DecodedValue<Owned<V>>;
 
-  static void FoldAll(const void* job, std::span<const Fold> folds) {
-    if constexpr (kCombinesBytes) {
+  static void FoldAll(const void* job, Folds folds) {
+    if constexpr (requires { Get<kCombiner>(job).fold(folds); }) {
+      Get<kCombiner>(job).fold(folds);
+    } else if constexpr (kCombinesBytes) {
       // No store through a char* can alter a copy, so that stays in registers.
       using F = decltype(StepType<kCombiner>::fold);
       constexpr bool kCopies = std::is_trivially_copyable_v<F> && sizeof(F) <= 64;
@@ -187,18 +189,11 @@ class JobAdapter {
       if (next == records.size() || !records[next].repeats_key()) continue;
       // `values` may move as it grows, so the engine fills in the address afterwards.
       const std::size_t before = values.size();
-      if constexpr (kCombinesBytes) {
-        values.SetEnd(CopyPadded(values.Reserve(first.value_bytes), first.value()));
-        for (; next < records.size() && records[next].repeats_key(); ++next) {
-          Get<kCombiner>(job).fold(values.data() + before, records[next].value_data);
-        }
-      } else {
-        Total total(first.value());
-        for (; next < records.size() && records[next].repeats_key(); ++next) {
-          AddTo(*total, *Total(records[next].value()), Get<kCombiner>(job));
-        }
-        AppendEncoded<kValueForm>(values, *total);
+      Total total(first.value());
+      for (; next < records.size() && records[next].repeats_key(); ++next) {
+        AddTo(*total, *Total(records[next].value()), Get<kCombiner>(job));
       }
+      AppendEncoded<kValueForm>(values, *total);
       first.value_data = nullptr;
       first.value_bytes =
           static_cast<std::uint32_t>(std::min<std::size_t>(values.size() - before, UINT32_MAX));
