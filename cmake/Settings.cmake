@@ -70,8 +70,7 @@ function(spillway_add_program target)
   if(NOT SPILLWAY_SANITIZE)
     # Unless hwloc is linked beside jemalloc, oneTBB loads it so that it frees jemalloc's memory
     # with glibc's free(). These are paths, as CMake would put a target's libraries after the flags.
-    # The loader searches libraries in this order for 3,000 symbols, most of them standard ones.
     target_link_libraries(${target} PRIVATE -Wl,--push-state,--no-as-needed
-                          ${spillway_malloc_LINK_LIBRARIES} -Wl,-lstdc++,-lc,--pop-state)
+                          ${spillway_malloc_LINK_LIBRARIES} -Wl,--pop-state)
   endif()
 endfunction()

@@ -76,12 +76,12 @@ bool WouldRunAsFormula(std::string_view text) {
                                         bool needs_guard) {
   if (needs_quotes) out.Append('"');
   if (needs_guard) out.Append('\'');
-  for (std::size_t quote = 0; (quote = text.find('"')) != text.npos;) {
-    out.Append(text.substr(0, quote + 1));
-    out.Append('"');
-    text.remove_prefix(quote + 1);
-  }
-  out.Append(text);
+  AppendEscaped(
+      out, text, [](Bytes bytes) { return bytes == '"'; },
+      [&](std::string_view) {
+        out.Append("\"\"");
+        return 1;
+      });
   if (needs_quotes) out.Append('"');
 }
 

@@ -244,7 +244,7 @@ void Decimal::AppendKey(ByteBuffer& out, bool descending) const {
   const auto [whole, fraction] = SplitAtPoint(magnitude(), scale());
   const int bytes = whole == 0 ? 0 : (BitWidth(whole) + 7) / 8;
   *begin = static_cast<char>(kKeyZero + bytes);
-  detail::Store(begin + 1, std::byteswap(whole << (128 - 8 * bytes) % 128));
+  detail::Store(begin + 1, detail::BigEndian(whole << (128 - 8 * bytes) % 128));
   char* const point = begin + 1 + bytes;
   char* const end =
       detail::Store(scale() == 0 ? point : WriteFraction(point, fraction, scale()), '\0');

@@ -166,6 +166,20 @@ TEST_F(Sinks, StandardOutputIsAddedToUnderEitherName) {
   EXPECT_EQ(scratch_.Read("out"), "old new textnew text");
 }
 
+TEST_F(Sinks, PiecesOfAnySizeReachAFileWholeAndInOrder) {
+  test::Random random;
+  const SinkPtr sink = OutputFile(scratch_.Write("named", ""));
+  sink->Open(false, 1);
+  std::string expected;
+  for (const std::size_t bytes : {1, 128 << 10, 0, 70'000, 300'001, 256 << 10}) {
+    const std::string piece = random.Bytes(bytes);
+    sink->Write({}, "", piece);
+    expected += piece;
+  }
+  sink->Commit();
+  EXPECT_TRUE(scratch_.Read("named") == expected);
+}
+
 TEST_F(Sinks, JobsThatShareStandardOutputDoNotMixTheirPieces) {
   test::Random random;
   const auto file = detail::File::Open(scratch_.Write("out", ""), O_WRONLY);

@@ -196,6 +196,10 @@ TEST(DenseTable, ASmallOneShowsItsTotalsAsNear) {
   table->Expose(finder);
   EXPECT_EQ(finder.near_keys, 200U);
   EXPECT_EQ(finder.far_keys, 0U);
+  for (std::uint64_t index = 0; index < finder.near_keys; ++index) {
+    ASSERT_EQ((finder.present[index / 64] >> index % 64 & 1) != 0,
+              table.expected().contains(finder.first_key + index));
+  }
   EXPECT_FALSE(finder.Insert(70));
   ASSERT_TRUE(finder.Insert(71));
   Store(finder.totals + 71 * TotalBytes(8), std::uint64_t{9});

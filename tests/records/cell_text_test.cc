@@ -16,9 +16,9 @@ struct CellSpelling {
 };
 
 void ExpectAtEveryPlace(void (*append)(ByteBuffer&, std::string_view),
-                        const std::vector<CellSpelling>& spellings) {
+                        const std::vector<CellSpelling>& spellings, std::size_t first_place = 0) {
   for (const auto& [given, written, quote] : spellings) {
-    for (std::size_t before = 1; before < 36; ++before) {
+    for (std::size_t before = first_place; before < 36; ++before) {
       for (std::size_t after = 0; after < 36; ++after) {
         const auto around = [&](std::string_view middle) {
           return std::string(before, 'a').append(middle).append(after, 'z');
@@ -52,7 +52,8 @@ TEST(CellText, CsvQuotesWhatWouldEndACell) {
                       {"\t", "\t", "\""},
                       {"\n", "\n", "\""},
                       {"\r", "\r", "\""},
-                      {"\"\"", "\"\"\"\"", "\""}});
+                      {"\"\"", "\"\"\"\"", "\""}},
+                     1);  // At the very start, some of these would begin a formula.
 }
 
 TEST(CellText, JsonEscapesControlsAndWhatIsNotUtf8) {
