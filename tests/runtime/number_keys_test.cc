@@ -167,6 +167,21 @@ TEST_F(NumberKeys, KeysThatStopRepeatingAndStartAgainMatchAMap) {
   }));
 }
 
+// The plain emits make the tables grow and move under those that fold.
+TEST_F(NumberKeys, AMapperMayAlsoEmitThroughAPlainEmitter) {
+  const auto emit_plainly = [](const Pair& pair, Emitter<std::int64_t, std::int64_t>& emit) {
+    emit(pair.first, pair.second);
+  };
+  const auto job = Map<std::int64_t, std::int64_t>([&](const Pair& pair, auto& emit) {
+                     if (pair.second % 2 == 0) return emit_plainly(pair, emit);
+                     emit(pair.first, pair.second);
+                   }).Combine(std::plus{});
+  const NumberPairs input = Make([&](std::int64_t index) {
+    return index % 3 == 0 ? Below(kNearKeys) * 1'000'003 : index / 20 + Below(kNearKeys);
+  });
+  ExpectTotals(job, input, Totals(input), {.threads = 2});
+}
+
 TEST_F(NumberKeys, TinyBuffersChangeNothing) {
   const NumberPairs input =
       Make([&](std::int64_t index) { return index / 50 - Below(100); }, 20'000);

@@ -72,6 +72,8 @@ class Emitter {
 
  protected:
   std::uint64_t folded_records_ = 0;
+  // A copy of the task's, which no store to a total can alter, so that it stays in registers.
+  detail::TotalFinder finder_;
 
  private:
   friend detail::TaskLoops;
@@ -80,6 +82,7 @@ class Emitter {
   static constexpr bool kMayBeShort =
       detail::Text<K> &&
       (std::same_as<V, std::string_view> || detail::FixedBytes<V>() != detail::kVariableBytes);
+  static constexpr bool kMayFold = detail::IsNumberKey(detail::FixedBytes<K>());
 
   void SetBlock(std::string_view block) {
     block_begin_ = reinterpret_cast<std::uintptr_t>(block.data());
@@ -131,7 +134,9 @@ class Emitter {
     const std::size_t value_bytes = CheckedBytes(value);
     const std::size_t most = detail::kLongHeaderBytes + key_bytes + value_bytes;
     if (static_cast<std::size_t>(room_.limit - room_.cursor) < most) [[unlikely]] {
+      if constexpr (kMayFold) finder_ = {};  // In case the task throws.
       room_ = task_.MakeRoom(room_.cursor, most);
+      if constexpr (kMayFold) finder_ = task_.total_finder();
       if (kMayBeShort && short_key_limit_ == 0) RenewShortRoom();
     }
     return detail::WriteHeader(room_.cursor, key_bytes, value_bytes);

@@ -38,7 +38,9 @@ template <class K, class V, class Combiner>
 class CombiningEmitter : public Emitter<K, V> {
  public:
   CombiningEmitter(Task& task, const Combiner& combiner)
-      : Emitter<K, V>(task), task_(task), finder_(task.total_finder()), combiner_(combiner) {}
+      : Emitter<K, V>(task), task_(task), combiner_(combiner) {
+    finder_ = task.total_finder();
+  }
 
   [[gnu::always_inline]] void operator()(const K& key, const V& value) {
     std::array<char, sizeof(std::uint64_t)> bytes{};
@@ -64,6 +66,8 @@ class CombiningEmitter : public Emitter<K, V> {
   }
 
  private:
+  using Emitter<K, V>::finder_;
+
   static constexpr std::size_t kValueBytes = FixedBytes<V>();
 
   [[gnu::always_inline]] void Fold(char* total, const V& value) const {
@@ -78,11 +82,12 @@ class CombiningEmitter : public Emitter<K, V> {
   [[gnu::always_inline]] void AddDense(std::uint64_t index, const V& value) const {
     char* const total = finder_.totals + index * TotalBytes(kValueBytes);
     // Most totals show by themselves that they are present, which saves a miss in the cache.
-    const bool is_nonzero = kValueBytes != 0 && Load<std::uint64_t>(total) != 0;
-    if (is_nonzero || !finder_.Insert(index)) [[likely]] {
+    if (kValueBytes != 0 && Load<std::uint64_t>(total) != 0) [[likely]] {
       Fold(total, value);
-    } else {
+    } else if (finder_.Insert(index)) {
       Encode<kValueForm>(total, value);
+    } else {
+      Fold(total, value);
     }
   }
 
@@ -97,7 +102,6 @@ class CombiningEmitter : public Emitter<K, V> {
   }
 
   Task& task_;
-  const TotalFinder& finder_;
   const Combiner& combiner_;
 };
 

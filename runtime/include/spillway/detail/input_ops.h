@@ -93,14 +93,18 @@ class RangeReader {
   void Parse(const Block& block, MapRecord&& map) const {
     auto at = At(block.offset);
     const std::uint64_t end = block.offset + block.elements;
-    for (std::uint64_t index = block.offset; index != end; ++index, ++at) {
+    for (std::uint64_t index = block.offset;;) {
       if constexpr (std::contiguous_iterator<Iterator>) {
         // The hardware prefetcher stops at page boundaries. The input is read once, so it should
         // not push the combine table out of the cache.
         const auto address = reinterpret_cast<std::uintptr_t>(std::to_address(at));
         __builtin_prefetch(reinterpret_cast<const void*>(address + 2048), 0, 0);
       }
-      map(*at, index);
+#pragma GCC unroll 4
+      for (std::size_t turn = 0; turn < kElementsPerPrefetch; ++turn, ++index, ++at) {
+        if (index == end) return;
+        map(*at, index);
+      }
     }
   }
 
@@ -108,6 +112,9 @@ class RangeReader {
   using Iterator = std::ranges::iterator_t<Range>;
   // A list or a map can be entered only where an iterator was kept.
   static constexpr std::uint64_t kStride = std::random_access_iterator<Iterator> ? UINT64_MAX : 64;
+
+  static constexpr std::size_t kElementsPerPrefetch =
+      std::contiguous_iterator<Iterator> ? std::clamp<std::size_t>(64 / sizeof(Record), 1, 4) : 1;
 
   Iterator At(std::uint64_t index) const {
     return std::ranges::next(landmarks_[index / kStride],
