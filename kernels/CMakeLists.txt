@@ -4,6 +4,7 @@ spillway_add_layer(spillway_kernels
   encoding.cc
   keyed_hash.cc
   long_key_table.cc
+  loser_tree.cc
   radix_sort.cc
   scan.cc
 )

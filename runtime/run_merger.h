@@ -36,38 +36,29 @@ class RunMerger final : public RecordStream {
   std::uint64_t bytes() const { return bytes_; }
 
  private:
-  // A run with records in the slice, and the end of its current block.
-  struct Source {
-    const char* end;
-    RunCursor* cursor;  // Null once the run has ended.
-  };
-
-  bool LoadBlock(Source& source, const char*& head);
-  bool LoadWinnersBlock();
-  void PlantTree();
-  void ReplantTree();
+  void LoadBlock(RunCursor& cursor, std::string_view& block);
   void RefillWinner();
-  template <bool kAreSmall, std::size_t kOrderBytes>
-  std::size_t Merge();
+  void ReplantTree();
   std::size_t MergeBatch();
   std::size_t ReadWinner();
   bool PrecedesOtherHeads(const Record& record) const;
-  void MarkRepeatedKeys(std::span<Record> batch);
+  void SetShared(std::span<Record> batch);
 
   JobState& job_;
   ProgressMeter* progress_;
   RunCursor::Scope scope_;
   std::vector<RunCursor> cursors_;
-  std::vector<Source> sources_;
-  std::vector<const char*> heads_;
-  std::optional<LoserTree> tree_;
-  bool is_tree_behind_ = false;  // Its winner has moved on without it.
+  // Those whose runs had records in the slice when the tree was planted, and their blocks then.
+  std::vector<RunCursor*> sources_;
+  std::vector<std::string_view> blocks_;
+  LoserTree tree_;
+  bool is_tree_behind_ = false;  // Its winner has moved on without it, to `blocks_`.
   bool had_one_winner_ = false;  // In the last batch.
   bool has_small_records_ = false;
 
   // The winner's block is used up, but the last batch still refers to it.
   bool winner_needs_block_ = false;
-  std::optional<std::string_view> previous_key_;
+  std::optional<std::string_view> previous_key_;  // In that block, or else in `kept_key_`.
   PaddedString kept_key_;
   std::uint64_t records_ = 0;
   std::uint64_t bytes_ = 0;

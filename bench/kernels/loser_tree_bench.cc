@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include "inputs.h"
 #include "loser_tree.h"
 #include "record_order.h"
+#include "sort_entry.h"
 
 namespace spillway::bench {
 namespace {
@@ -33,20 +35,14 @@ std::string SortedRun(const Records& records, std::size_t first, std::size_t ste
   return run;
 }
 
-void Merge(const std::vector<std::string>& runs) {
-  std::vector<const char*> heads(runs.size());
-  std::ranges::transform(runs, heads.begin(), [](const std::string& run) { return run.data(); });
-  for (detail::LoserTree tree({}, heads, 0); !tree.empty();) {
-    const std::size_t i = tree.winner();
-    detail::Record record;
-    const char* const next = ReadRecord(heads[i], record);
-    benchmark::DoNotOptimize(record.key_data);
-    if (next == runs[i].data() + runs[i].size() - detail::kPaddingBytes) {
-      tree.RemoveWinner();
-    } else {
-      ReadRecord(next, record);
-      tree.ReplaceWinner(next, record);
-    }
+void Merge(const std::vector<std::string>& runs, bool has_small_records) {
+  std::vector<std::string_view> blocks(runs.begin(), runs.end());
+  for (std::string_view& block : blocks) block.remove_suffix(detail::kPaddingBytes);
+  std::array<detail::Record, detail::kBatchRecords> batch;
+  detail::LoserTree tree({}, 0);
+  for (tree.Plant(blocks, has_small_records); !tree.empty();) {
+    if (tree.Merge(batch).ends_block) tree.RemoveWinner();
+    benchmark::DoNotOptimize(batch.data());
   }
 }
 
@@ -54,7 +50,8 @@ void LoserTree(benchmark::State& state, std::string_view kind) {
   const Records records(kind, 16 << 20);
   std::vector<std::string> runs(static_cast<std::size_t>(state.range(0)));
   for (std::size_t i = 0; i < runs.size(); ++i) runs[i] = SortedRun(records, i, runs.size());
-  for ([[maybe_unused]] auto iteration : state) Merge(runs);
+  const bool are_small = detail::AreSmall(records.packed().size(), records.entries().size());
+  for ([[maybe_unused]] auto iteration : state) Merge(runs, are_small);
   CountItems(state, records.entries().size());
 }
 

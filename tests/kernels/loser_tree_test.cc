@@ -1,9 +1,11 @@
 #include "loser_tree.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -26,30 +28,55 @@ std::uint8_t PlainSharedColumns(std::string_view a, std::string_view b) {
   return static_cast<std::uint8_t>(std::min<std::size_t>(bytes / kColumnBytes, kMaxSharedColumns));
 }
 
-// As a run stores it, with padding.
-std::string Stored(const Record& record) {
-  std::string bytes(StoredBytes(record) + sizeof(std::uint64_t) + kPaddingBytes, '\xA5');
-  Store(WriteRecord(bytes.data(), record), record.order());
-  return bytes;
+// Takes one to five records off the front, as a padded block of a run. Each has its address as its
+// value.
+std::string TakeBlock(std::span<const Record>& records, std::size_t order_bytes,
+                      test::Random& random) {
+  std::string block;
+  for (std::size_t left = 1 + random.Below(5); left > 0 && !records.empty(); --left) {
+    std::array<char, kPaddingBytes> value{};
+    Store(value.data(), records.data());
+    Record record = records.front();
+    record.value_data = value.data();
+    record.value_bytes = sizeof(void*);
+    std::string bytes(StoredBytes(record) + kPaddingBytes, '\xA5');
+    Store(WriteRecord(bytes.data(), record), record.order());
+    block += bytes.substr(0, StoredBytes(record) + order_bytes);
+    records = records.subspan(1);
+  }
+  return block + std::string(kPaddingBytes, '\xA5');
 }
 
-// Each record carries the winner_shared() that the tree gave it.
-Source Merge(const KeyOrder& order, const std::vector<Source>& sources, bool orders_ties = true) {
+// Each record carries the order and shared() that the tree gave it.
+Source Merge(const KeyOrder& order, const std::vector<Source>& sources, bool has_order,
+             test::Random& random) {
+  const std::size_t order_bytes = has_order ? sizeof(std::uint64_t) : 0;
+  std::vector<std::span<const Record>> unread(sources.begin(), sources.end());
   std::vector<std::string> stored(sources.size());
-  std::vector<const char*> heads(sources.size());
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    heads[i] = (stored[i] = Stored(sources[i].front())).data();
-  }
-  std::vector<std::size_t> taken(sources.size());
+  const auto next_block = [&](std::size_t source) {
+    stored[source] = TakeBlock(unread[source], order_bytes, random);
+    return std::string_view(stored[source]).substr(0, stored[source].size() - kPaddingBytes);
+  };
+  std::vector<std::string_view> blocks(sources.size());
+  for (std::size_t source = 0; source < sources.size(); ++source)
+    blocks[source] = next_block(source);
+
   Source merged;
-  for (LoserTree tree(order, heads, orders_ties ? sizeof(std::uint64_t) : 0); !tree.empty();) {
-    const std::size_t winner = tree.winner();
-    merged.emplace_back(sources[winner][taken[winner]]).set_shared(tree.winner_shared());
-    if (++taken[winner] == sources[winner].size()) {
+  std::array<Record, 4> batch{};
+  LoserTree tree(order, order_bytes);
+  for (tree.Plant(blocks, random.OneIn(2)); !tree.empty();) {
+    const LoserTree::Merged part = tree.Merge(batch);
+    for (const Record& record : std::span(batch).first(part.records)) {
+      merged.emplace_back(*Load<const Record*>(record.value_data)).order_and_shared =
+          record.order_and_shared;
+      EXPECT_EQ(record.key(), merged.back().key());
+    }
+    if (!part.ends_block) continue;
+    if (unread[tree.winner()].empty()) {
       tree.RemoveWinner();
     } else {
-      const Record& next = sources[winner][taken[winner]];
-      tree.ReplaceWinner((stored[winner] = Stored(next)).data(), next);
+      const std::uint8_t shared = unread[tree.winner()].front().shared();
+      tree.ReplaceWinner(next_block(tree.winner()), shared);
     }
   }
   return merged;
@@ -65,12 +92,12 @@ class LoserTreeTest : public testing::Test {
       Source expected;
       for (test::PackedRecords& buffer : buffers) {
         for (std::size_t left = 1 + random_.Below(100); left > 0; --left) buffer.Add(make_key());
-        const Source& source = sources.emplace_back(SortedSource(buffer));
+        const Source& source = sources.emplace_back(SortedSource(buffer, sources.size(), fan_in));
         expected.append_range(source);
       }
       Sort(expected);
-      ExpectSameRecords(Merge(order_, sources), expected);
-      if (order_.is_bytewise()) ExpectSameKeys(Merge(order_, sources, false), expected);
+      ExpectSameRecords(Merge(order_, sources, true, random_), expected);
+      if (order_.is_bytewise()) ExpectSameKeys(Merge(order_, sources, false, random_), expected);
     }
   }
 
@@ -86,9 +113,10 @@ class LoserTreeTest : public testing::Test {
     });
   }
 
-  Source SortedSource(const test::PackedRecords& buffer) {
+  Source SortedSource(const test::PackedRecords& buffer, std::size_t number, std::size_t fan_in) {
     Source source = test::Unpack(buffer.bytes());
-    for (Record& record : source) record.set_order(random_.Below(input_positions_));
+    for (Record& record : source)
+      record.set_order(random_.Below(input_positions_) * fan_in + fan_in - 1 - number);
     Sort(source);
     for (std::size_t i = 1; i < source.size(); ++i) {
       source[i].set_shared(SharedColumns(order_, source[i - 1].key(), source[i].key()));
@@ -112,9 +140,10 @@ class LoserTreeTest : public testing::Test {
     for (std::size_t i = 0; i < merged.size(); ++i) {
       ASSERT_EQ(merged[i].key(), expected[i].key()) << "record " << i;
       ASSERT_TRUE(merged[i].key_data == expected[i].key_data) << "tie out of order at " << i;
+      ASSERT_EQ(merged[i].order(), expected[i].order());
       if (!order_.is_bytewise()) continue;
       const int shared = i == 0 ? 0 : PlainSharedColumns(merged[i - 1].key(), merged[i].key());
-      ASSERT_EQ(merged[i].shared(), shared) << "winner_shared() of record " << i;
+      ASSERT_EQ(merged[i].shared(), shared) << "record " << i;
     }
   }
 };
@@ -141,15 +170,17 @@ TEST_F(LoserTreeTest, MergesKeysThatShareMoreColumnsThanACodeCanCount) {
   });
 }
 
-TEST_F(LoserTreeTest, GivesFullTiesToTheEarlierSource) {
-  for (const std::size_t bytes : {0, 6, 7, 2000}) {
-    ExpectMergesLikeAStableSort([&] { return std::string(bytes, 'k'); });
-  }
-}
-
 TEST_F(LoserTreeTest, OrdersEqualKeysByInputPosition) {
-  input_positions_ = 10;
-  ExpectMergesLikeAStableSort([&] { return random_.TextUpTo(14, "k"); });
+  for (const std::size_t positions : {1, 10}) {
+    input_positions_ = positions;
+    for (const std::size_t bytes : {0, 6, 7, 1523, 1524, 2000}) {
+      ExpectMergesLikeAStableSort([&] { return std::string(bytes, 'k'); });
+    }
+    ExpectMergesLikeAStableSort([&] { return random_.TextUpTo(14, "k"); });
+    // Equal keys meet both before and after they have lost to a key with the same first column.
+    ExpectMergesLikeAStableSort(
+        [&] { return random_.Text(1, "abc") + "-----" + random_.TextUpTo(3, "xy"); });
+  }
 }
 
 TEST_F(LoserTreeTest, FollowsAComparatorThatCallsDifferentKeysEqual) {
