@@ -1,27 +1,24 @@
 #include "radix_sort.h"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "number_sort.h"
+
 namespace spillway::detail {
 namespace {
 
 // Chosen with the RadixSort benchmarks.
-constexpr std::size_t kSmallBucket = 24;
-constexpr std::size_t kSmallTie = 12;
-constexpr std::size_t kCachedEntries = 16 << 10;
-constexpr int kMaxDigitBits = 11;
 constexpr std::size_t kPrefetchDistance = 16;
 constexpr std::size_t kPrefetchedTies = 8;
+constexpr std::size_t kUsualTie = 4;  // Up to this size, a tie is fetched without a branch.
+constexpr std::size_t kTieReachBytes = 44;
 
 constexpr std::size_t kPrefixBytes = sizeof(SortEntry::prefix);
 constexpr std::size_t kFirstReachBytes = 256;
@@ -29,124 +26,6 @@ constexpr std::size_t kFirstReachBytes = 256;
 struct ByPrefix {
   std::uint64_t operator()(const SortEntry& entry) const { return entry.prefix; }
 };
-
-// Sorts `from` into `to`, which may be the same place.
-template <class Number>
-void InsertionSort(const SortEntry* from, SortEntry* to, std::size_t count, Number number) {
-  for (std::size_t i = 0; i < count; ++i) {
-    const SortEntry entry = from[i];
-    std::size_t at = i;
-    for (; at > 0 && number(to[at - 1]) > number(entry); --at) to[at] = to[at - 1];
-    to[at] = entry;
-  }
-}
-
-// The leading bits that vary among some numbers, as an index of buckets. In text only the low bits
-// of each byte do, so a digit is put together from up to three stretches of bits.
-class Digit {
- public:
-  Digit(std::uint64_t varying_bits, int wanted_bits) {
-    std::array<int, kStretches> lengths{};
-    for (std::size_t i = 0; i < kStretches && varying_bits != 0 && bits_ < wanted_bits; ++i) {
-      const int top = static_cast<int>(std::bit_width(varying_bits));
-      // The last stretch takes its gaps along.
-      const int longest = i + 1 == kStretches ? top : std::countl_one(varying_bits << (64 - top));
-      lengths[i] = std::min(longest, wanted_bits - bits_);
-      shifts_[i] = top - lengths[i];
-      varying_bits &= (std::uint64_t{1} << shifts_[i]) - 1;
-      bits_ += lengths[i];
-    }
-    int below = bits_;
-    for (std::size_t i = 0; i < kStretches && lengths[i] != 0; ++i) {
-      below -= lengths[i];
-      shifts_[i] -= below;
-      masks_[i] = ((std::uint64_t{1} << lengths[i]) - 1) << below;
-    }
-  }
-
-  std::size_t buckets() const { return std::size_t{1} << bits_; }
-  bool is_one_stretch() const { return masks_[1] == 0; }
-
-  template <bool kIsOneStretch>
-  std::size_t Of(std::uint64_t number) const {
-    const std::size_t first = number >> shifts_[0] & masks_[0];
-    if constexpr (kIsOneStretch) return first;
-    return first | (number >> shifts_[1] & masks_[1]) | (number >> shifts_[2] & masks_[2]);
-  }
-
- private:
-  static constexpr std::size_t kStretches = 3;
-
-  std::array<int, kStretches> shifts_{};
-  std::array<std::uint64_t, kStretches> masks_{};
-  int bits_ = 0;
-};
-
-// Moves the entries to their buckets, and leaves in `ends` where each of those ends. Returns the
-// size of the largest.
-template <bool kIsOneStretch, class Number>
-std::size_t Scatter(const SortEntry* entries, SortEntry* to, std::size_t count, Number number,
-                    Digit digit, std::uint32_t* ends) {
-  const auto bucket_of = [=](const SortEntry& entry) {
-    return digit.Of<kIsOneStretch>(number(entry));
-  };
-  std::fill_n(ends, digit.buckets(), 0);
-  for (std::size_t i = 0; i < count; ++i) ++ends[bucket_of(entries[i])];
-  std::uint32_t total = 0;
-  std::uint32_t largest = 0;
-  for (std::size_t bucket = 0; bucket < digit.buckets(); ++bucket) {
-    largest = std::max(largest, ends[bucket]);
-    total += std::exchange(ends[bucket], total);
-  }
-  if (count <= kCachedEntries) {
-    for (std::size_t i = 0; i < count; ++i) to[ends[bucket_of(entries[i])]++] = entries[i];
-    return largest;
-  }
-  // Stores wait for their cache lines one after the other, and prefetches do not.
-  for (std::size_t i = 0; i < count; ++i) {
-    SortEntry* const place = to + ends[bucket_of(entries[i])]++;
-    *place = entries[i];
-    Prefetch(reinterpret_cast<const char*>(place) + 64);
-  }
-  return largest;
-}
-
-// Sorts `entries` by number(entry). Each pass moves them to the other array, so the caller says
-// in which of the two, `result`, they must end.
-template <class Number>
-void SortNumbers(SortEntry* entries, SortEntry* other, SortEntry* result, std::size_t count,
-                 Number number) {
-  if (count <= kSmallBucket) return InsertionSort(entries, result, count, number);
-
-  if (std::ranges::is_sorted(entries, entries + count, {}, number)) {
-    if (result != entries) std::copy_n(entries, count, result);
-    return;
-  }
-  const std::uint64_t first = number(entries[0]);
-  std::uint64_t varying_bits = 0;
-  for (std::size_t i = 1; i < count; ++i) varying_bits |= first ^ number(entries[i]);
-
-  // The digit has two to four values per entry, as text leaves many of them unused.
-  const Digit digit(varying_bits,
-                    std::min(kMaxDigitBits, static_cast<int>(std::bit_width(count)) + 1));
-  const std::size_t buckets = digit.buckets();
-  std::array<std::uint32_t, std::size_t{1} << kMaxDigitBits> next;
-  const std::size_t largest =
-      digit.is_one_stretch() ? Scatter<true>(entries, other, count, number, digit, next.data())
-                             : Scatter<false>(entries, other, count, number, digit, next.data());
-
-  // Neighbouring small buckets are already in order, so one insertion sort finishes them all.
-  std::size_t finished = 0;
-  for (std::size_t bucket = 0, begin = 0; largest > kSmallBucket && bucket < buckets;
-       begin = next[bucket++]) {
-    const std::size_t size = next[bucket] - begin;
-    if (size <= kSmallBucket) continue;
-    InsertionSort(other + finished, result + finished, begin - finished, number);
-    SortNumbers(other + begin, entries + begin, result + begin, size, number);
-    finished = begin + size;
-  }
-  InsertionSort(other + finished, result + finished, count - finished, number);
-}
 
 // Sorts by eight bytes at a time, and returns to the records only for entries that tie.
 class KeySorter {
@@ -197,14 +76,31 @@ class KeySorter {
   void SortAndFindTies(std::span<SortEntry> entries, std::size_t depth) {
     SortBy(entries, ByPrefix());
     depth += kPrefixBytes;
-    for (std::size_t at = 1; at < entries.size(); ++at) {
-      if (!MayDiffer(entries[at - 1], entries[at], depth)) continue;
-      const std::uint64_t prefix = entries[at].prefix;
-      std::size_t begin = at - 1;
+    const std::size_t edges = ListEdges(entries, depth);
+    for (std::size_t edge = 0, end = 0; edge < edges; edge += 2) {
+      if (scratch_[edge].offset < end) continue;
+      // A tie also takes in the repeats of its first and last key.
+      std::size_t begin = scratch_[edge].offset - 1;
+      const std::uint64_t prefix = entries[begin].prefix;
       while (begin > 0 && entries[begin - 1].prefix == prefix) --begin;
-      while (at < entries.size() && entries[at].prefix == prefix) ++at;
-      ties_.push_back({entries.subspan(begin, at - begin), depth});
+      end = scratch_[edge + 1].offset;
+      while (end < entries.size() && entries[end].prefix == prefix) ++end;
+      ties_.push_back({entries.subspan(begin, end - begin), depth});
     }
+  }
+
+  // Lists in the scratch space where entries begin and cease to tie with the one before them, and
+  // then their end. Where ties are common, a branch on them would be mispredicted.
+  std::size_t ListEdges(std::span<const SortEntry> entries, std::size_t depth) const {
+    SortEntry* edge = scratch_;
+    bool was_tied = false;
+    for (std::size_t at = 1; at < entries.size(); ++at) {
+      const bool is_tied = MayDiffer(entries[at - 1], entries[at], depth);
+      edge->offset = static_cast<std::uint32_t>(at);
+      edge += is_tied != std::exchange(was_tied, is_tied) ? 1 : 0;
+    }
+    edge->offset = static_cast<std::uint32_t>(entries.size());
+    return static_cast<std::size_t>(edge - scratch_);
   }
 
   // Whether the entries tie without being known to have the same key. It takes no branch, so that
@@ -217,7 +113,7 @@ class KeySorter {
   }
 
   void Break(Tie tie) {
-    if (tie.entries.size() <= kSmallTie) return SortByComparing(tie);
+    if (tie.entries.size() <= kSmallBucket) return SortByComparing(tie);
     std::span<SortEntry> entries = SetAsideEndedKeys(tie);
     if (entries.size() < 2) return;
     std::size_t depth = tie.depth;
@@ -229,16 +125,27 @@ class KeySorter {
   }
 
   void PrefetchTie(const Tie& tie) const {
-    for (const SortEntry& entry :
-         tie.entries.first(std::min(tie.entries.size(), kPrefetchDistance))) {
-      Prefetch(records_ + entry.offset);
-      Prefetch(records_ + entry.offset + 64);
-    }
+    const auto fetch = [&](std::size_t index) {
+      const char* const record = records_ + tie.entries[index].offset;
+      Prefetch(record);
+      Prefetch(record + tie.depth + kTieReachBytes);
+    };
+    const std::size_t count = std::min(tie.entries.size(), kPrefetchDistance);
+    for (std::size_t index = 0; index < kUsualTie; ++index) fetch(std::min(index, count - 1));
+    for (std::size_t index = kUsualTie; index < count; ++index) fetch(index);
+  }
+
+  void LoadPrefixAt(SortEntry& entry, std::size_t depth) const {
+    const std::string_view key = entry.Key(records_);
+    entry.prefix = LoadPrefix(key.data() + depth, key.size() - std::min(depth, key.size()));
   }
 
   void SortByComparing(const Tie& tie) const {
-    InsertionSort(tie.entries.data(), tie.entries.data(), tie.entries.size(),
-                  [this](const SortEntry& entry) { return entry.Key(records_); });
+    for (SortEntry& entry : tie.entries) LoadPrefixAt(entry, tie.depth);
+    InsertionSort(
+        tie.entries.data(), tie.entries.size(), [this](const SortEntry& a, const SortEntry& b) {
+          return a.prefix != b.prefix ? a.prefix < b.prefix : a.Key(records_) < b.Key(records_);
+        });
   }
 
   // Keys that end within the tie are prefixes of the others, so they go first, shortest first.
@@ -260,8 +167,7 @@ class KeySorter {
       const SortEntry& later = entries[std::min(i + kPrefetchDistance, entries.size() - 1)];
       Prefetch(records_ + later.offset);
       Prefetch(records_ + later.offset + depth + kPrefixBytes);
-      const std::string_view key = entries[i].Key(records_);
-      entries[i].prefix = LoadPrefix(key.data() + depth, key.size() - depth);
+      LoadPrefixAt(entries[i], depth);
       varying_bits |= entries[i].prefix ^ entries[0].prefix;
     }
     return varying_bits != 0;

@@ -79,6 +79,16 @@ TEST(RadixSort, LooksPastSharedPrefixes) {
   }
 }
 
+TEST(RadixSort, BreaksManySmallTiesThatHaveRepeatsInThem) {
+  test::Random random;
+  for (const std::size_t bytes : {5, 8, 9, 16}) {
+    const std::vector<std::string> stems = Keys(2000, [&] { return random.Bytes(bytes); });
+    ExpectStableSort(Keys(10'000, [&] {
+      return stems[random.Below(stems.size())] + random.TextUpTo(1, {"\0a", 2});
+    }));
+  }
+}
+
 TEST(RadixSort, SortsKeysThatPartAtEveryDepth) {
   test::Random random;
   const std::string trunk = random.Text(600);
@@ -89,10 +99,12 @@ TEST(RadixSort, SortsKeysThatPartAtEveryDepth) {
 }
 
 TEST(RadixSort, FindsWhereLongSharedStretchesEnd) {
+  test::Random random;
   for (const std::size_t shared : {263, 264, 265, 775, 776, 777, 5000}) {
     const std::string trunk(shared, 'k');
-    ExpectStableSort({trunk + "b", trunk + "a", trunk + "b", trunk + "a"});
-    ExpectStableSort({trunk + "b", trunk, trunk + "a", trunk});
+    // So many that they are not sorted by comparing.
+    ExpectStableSort(Keys(100, [&] { return trunk + random.Text(1, "ab"); }));
+    ExpectStableSort(Keys(100, [&] { return trunk + random.TextUpTo(1, "ab"); }));
   }
 }
 
