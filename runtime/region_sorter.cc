@@ -19,9 +19,9 @@ StoredRun RegionSorter::Sort(const Region& region) {
     const std::uint32_t partition = entries.front().partition();
     const std::span<SortEntry> part(
         entries.begin(), std::ranges::upper_bound(entries, partition, {}, &SortEntry::partition));
-    entries = entries.subspan(part.size());
     SortKeys(part, scratch, region.base);
-    SortedRegionStream sorted(job_, region, part, frames_);
+    SortedRegionStream sorted(job_, region, entries, part.size(), frames_);
+    entries = entries.subspan(part.size());
     const Doing storing(builder_.writes_to_disk() ? Activity::kSpill : Activity::kSort);
     builder_.Add(partition, sorted, CombinedStream::From::kRing);
   }

@@ -19,25 +19,29 @@ namespace spillway::detail {
 // The records of a region in the order of its sorted entries.
 class SortedRegionStream final : public RecordStream {
  public:
-  // `frames` are in address order, and empty if the job's records carry no order.
+  // It reads the first `count` entries, and fetches ahead among the rest. `frames` are in address
+  // order, and empty if the job's records carry no order.
   SortedRegionStream(JobState& job, const Region& region, std::span<const SortEntry> entries,
-                     std::span<const Region::Frame> frames)
+                     std::size_t count, std::span<const Region::Frame> frames)
       : job_(job),
         records_(region.base),
         has_small_records_(AreSmall(region.stored_bytes, region.records)),
+        usual_reach_bytes_(region.stored_bytes / region.records + 8),
         entries_(entries),
+        unread_(count),
         frames_(frames) {}
 
   std::span<Record> NextBatch() override {
     job_.session.cancellation.Check();
     const std::size_t most = has_small_records_ ? batch_.size() : kLargeRecordsPerBatch;
-    const std::span<Record> batch = std::span(batch_).first(std::min(entries_.size(), most));
+    const std::span<Record> batch = std::span(batch_).first(std::min(unread_, most));
     if (batch.empty()) return batch;
     const bool is_first = previous_.data() == nullptr;
     if (is_first) previous_ = entries_[0].Key(records_);
     has_small_records_ ? Read<true>(batch) : Read<false>(batch);
     if (is_first) batch[0].set_shared(0);
     entries_ = entries_.subspan(batch.size());
+    unread_ -= batch.size();
     if (job_.sampler) job_.sampler->Observe(batch);
     return batch;
   }
@@ -54,13 +58,14 @@ class SortedRegionStream final : public RecordStream {
     const char* const records = records_;
     const std::size_t distance = std::min(kPrefetchDistance, entries_.size() - batch.size());
     const SortEntry* entry = entries_.data();
+    const std::size_t reach_bytes = usual_reach_bytes_;
     const bool has_orders = !frames_.empty();
     std::string_view previous = previous_;
     for (Record& record : batch) {
       const SortEntry& later = entry[distance];
       if constexpr (kAreSmall) {
         Prefetch(records + later.offset);
-        Prefetch(records + later.offset + kSmallRecordBytes - 1);
+        Prefetch(records + later.offset + reach_bytes);
       } else {
         PrefetchRecord(later);
       }
@@ -107,7 +112,9 @@ class SortedRegionStream final : public RecordStream {
   JobState& job_;
   const char* records_;
   bool has_small_records_;
+  std::size_t usual_reach_bytes_;  // Of copying a record, which reads a little past its end.
   std::span<const SortEntry> entries_;
+  std::size_t unread_;
   std::span<const Region::Frame> frames_;
   std::string_view previous_;
   std::array<Record, kBatchRecords> batch_;
