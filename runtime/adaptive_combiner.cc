@@ -18,6 +18,8 @@ constexpr std::size_t kSparseTableBytes = 512 * kKiB;
 constexpr std::uint64_t kSeenBytesPerSparseByte = 32;
 // A table this small stays in the L3 cache, so it grows for any duplicates worth removing.
 constexpr std::size_t kCachedTableBytes = 8 * kMiB;
+// A forecast may be wrong, so a table grows by no more than this beyond its next size.
+constexpr std::size_t kMaxLeap = 8;
 constexpr std::size_t kMaxKeySpaceBytes = 8 * kMiB;
 
 // Clearing, moving and draining a place costs about as much as so many records in a shared table.
@@ -181,8 +183,12 @@ bool AdaptiveCombiner::TryForSlots(Table& table, Pages& slots, std::size_t batch
            table.size() + most_new_keys <= table.slot_count() / 4 * 3;
   };
   while (!has_slots()) {
-    const std::size_t count = std::max(std::bit_ceil(2 * most_new_keys), 2 * table.slot_count());
-    if (!IsWorthGrowing(table.slot_count()) || !TryLease(count * table.slot_bytes())) return false;
+    if (!IsWorthGrowing(table.slot_count())) return false;
+    const std::size_t least = std::max(std::bit_ceil(2 * most_new_keys), 2 * table.slot_count());
+    std::size_t count = std::clamp(ForeseenSlots(table.size()), least, kMaxLeap * least);
+    for (; !TryLease(count * table.slot_bytes()); count /= 2) {
+      if (count == least) return false;
+    }
     Pages larger(count * table.slot_bytes(), Pages::Fill::kZeros);
     table.MoveTo(larger.data(), count);
     Free(slots);
@@ -227,6 +233,16 @@ bool AdaptiveCombiner::IsWorthGrowing(std::size_t slot_count) const {
       static_cast<double>(table_bytes_) / static_cast<double>(table_.total_size());
   return keys && *keys * bytes_per_key <= static_cast<double>(limits_.max_bytes) &&
          (!remaining || *remaining >= 2 * *keys);
+}
+
+// For a table with so many of the keys. Each size on the way there would have to be cleared and
+// filled. Zero unless it is nearly sure to need them.
+std::size_t AdaptiveCombiner::ForeseenSlots(std::size_t keys) const {
+  const std::optional<double> all_keys = trend_.EvenSetSize();
+  if (!all_keys || RemainingRecords().value_or(0) < 2 * *all_keys) return 0;
+  const double share = static_cast<double>(keys) / static_cast<double>(table_.total_size());
+  const auto slots = std::bit_ceil(static_cast<std::size_t>(1.5 * share * *all_keys));
+  return WouldBeBusy(slots) ? slots : 0;
 }
 
 bool AdaptiveCombiner::WouldBeBusy(std::uint64_t places) const {
