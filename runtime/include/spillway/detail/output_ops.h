@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -34,11 +35,26 @@ class CallbackSink final : public Sink {
   F callback_;
 };
 
+// Only one thread at a time can add to the vector. So the tasks make the pairs themselves where
+// those can travel as bytes.
 template <class K, class V>
 class VectorSink final : public Sink {
  public:
   explicit VectorSink(std::vector<std::pair<K, V>>& records)
       : records_(records), old_size_(records.size()) {}
+
+  static void Format(std::span<const Record> records, ByteBuffer& out) {
+    if constexpr (kTravelsAsBytes) {
+      char* to = out.Reserve(records.size() * sizeof(Pair));
+      for (const Record& record : records) {
+        new (std::exchange(to, to + sizeof(Pair)))
+            Pair(*DecodedKey<K>(record.key()), *DecodedValue<V>(record.value()));
+      }
+      out.SetEnd(to);
+    } else {
+      PackRecords(records, out);
+    }
+  }
 
   // Growing step by step would copy the records, and fault in twice the memory, on one thread.
   void Expect(std::uint64_t most_records) {
@@ -46,10 +62,15 @@ class VectorSink final : public Sink {
     PrepareToFill(records_.data(), records_.capacity() * sizeof(std::pair<K, V>));
   }
 
-  void Write(Part, std::string_view, std::string_view packed) override {
-    ForEachPacked<K, V>(packed, [&](K&& key, V&& value, std::size_t) {
-      records_.emplace_back(std::move(key), std::move(value));
-    });
+  void Write(Part, std::string_view, std::string_view bytes) override {
+    if constexpr (kTravelsAsBytes) {
+      const auto* const pairs = reinterpret_cast<const Pair*>(bytes.data());
+      records_.insert(records_.end(), pairs, pairs + bytes.size() / sizeof(Pair));
+    } else {
+      ForEachPacked<K, V>(bytes, [&](K&& key, V&& value, std::size_t) {
+        records_.emplace_back(std::move(key), std::move(value));
+      });
+    }
   }
 
   void Commit() override {
@@ -61,7 +82,12 @@ class VectorSink final : public Sink {
   }
 
  private:
-  std::vector<std::pair<K, V>>& records_;
+  using Pair = std::pair<K, V>;
+  static constexpr bool kTravelsAsBytes = std::is_trivially_copyable_v<K> &&
+                                          std::is_trivially_copyable_v<V> && std::copyable<Pair> &&
+                                          alignof(Pair) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+
+  std::vector<Pair>& records_;
   std::size_t old_size_;
 };
 
@@ -109,7 +135,7 @@ OutputOps EraseOutput(const Output& output) {
     static_assert(!HoldsViews<Owned<K>> && !HoldsViews<Owned<V>>,
                   "spillway: collected structs outlive the job, so they need std::string fields");
     auto sink = std::make_shared<VectorSink<Owned<K>, Owned<V>>>(*output.records);
-    return {sink, PackRecords, [sink](std::uint64_t records) { sink->Expect(records); }};
+    return {sink, sink->Format, [sink](std::uint64_t records) { sink->Expect(records); }};
   } else {
     static_assert(sizeof(Output) == 0,
                   "spillway: an output is a sink, Formatted(...), "
