@@ -113,7 +113,7 @@ struct Parts {
 
 Parts SplitAtPoint(Unsigned128 magnitude, int scale) {
   if (scale == 0) return {magnitude, 0};
-  if (magnitude >> 64 == 0 && scale <= kSecondWordDigits) {
+  if (magnitude >> 64 == 0 && scale <= std::numeric_limits<std::uint64_t>::digits10) {
     const auto number = static_cast<std::uint64_t>(magnitude);
     return {number / PowerOfTen<std::uint64_t>(scale), number % PowerOfTen<std::uint64_t>(scale)};
   }

@@ -121,13 +121,11 @@ bool TakeDate(std::string_view& text, Reading& date) {
 // In nanoseconds.
 [[gnu::always_inline]] inline std::int64_t TakeFraction(std::string_view& text) {
   if (text.size() < 2 || !IsDigit(text[1]) || (text[0] != '.' && text[0] != ',')) return 0;
-  static constexpr std::array<std::int64_t, 10> kPlaces = {
-      100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1000, 100, 10, 1, 0};
   text.remove_prefix(1);
   std::int64_t nanos = 0;
   std::size_t digits = 0;
   for (; digits < text.size() && IsDigit(text[digits]); ++digits)
-    nanos += kPlaces[std::min(digits, kPlaces.size() - 1)] * (text[digits] - '0');
+    nanos += kNanosAtPlace[std::min(digits, kNanosAtPlace.size() - 1)] * (text[digits] - '0');
   text.remove_prefix(digits);
   return nanos;
 }

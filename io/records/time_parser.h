@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +10,10 @@
 #include <spillway/instant.h>
 
 namespace spillway::records {
+
+// What a digit is worth at each place after the point of a second, and at all later ones.
+inline constexpr std::array<std::int64_t, 10> kNanosAtPlace = {
+    100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1000, 100, 10, 1, 0};
 
 // Takes Z, UTC, GMT, +08, +0800 or +08:00 from the front, and returns its seconds east.
 std::optional<int> TakeUtcOffset(std::string_view& text);

@@ -54,13 +54,11 @@ class TimeSequence {
     const std::int64_t whole = (10 * digit(0) + digit(1)) * kNanosPerSecond;
     if (seconds_bytes_ == 2) return whole;
 
-    static constexpr std::array<std::int64_t, 9> kNanosAtPlace = {
-        0, 100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1000, 100, 10};
     const std::size_t places = std::min<std::size_t>(seconds_bytes_ - 3, 8);
     const detail::DigitWord fraction({seconds + 3, places});
     const std::int64_t ninth = seconds_bytes_ == kMaxSecondsBytes ? digit(kMaxSecondsBytes - 1) : 0;
     if (!fraction.is_whole() || ninth > 9) return -1;
-    return whole + fraction.value() * kNanosAtPlace[places] + ninth;
+    return whole + fraction.value() * kNanosAtPlace[places - 1] + ninth;
   }
 
   // All of a minute that a zone's clocks skip is one instant, so a time in a minute's first second

@@ -39,7 +39,8 @@ struct KeyedLineFormat {
     ByteBuffer buffer;
     std::size_t count = 0;
     std::uint64_t first_offset = block.offset;
-    const auto pass_on = [&](std::size_t size, std::uint64_t offset) {
+    // Inlined, it would leave the loop over lines no registers.
+    const auto pass_on = [&] [[gnu::noinline]] (std::size_t size, std::uint64_t offset) {
       if (size == 0) return;
       order.SortKeys({lines.data(), size}, buffer, keys);
       map(KeyedLines{{lines.data(), size}, {keys.data(), size}}, offset);

@@ -129,7 +129,7 @@ LineSet LineShapes::Take(Step& step, LineSet lines, Batch& batch, std::size_t fi
     lines = fitting;
   }
   lines = detail::TakeLineStep(batch.text, step.text, lines, cursors_);
-  if (std::popcount(cursors_.long_strings) > kMaxSurprises) {
+  if (cursors_.long_strings != 0 && std::popcount(cursors_.long_strings) > kMaxSurprises) {
     step.text.has_long_strings = true;
   }
   for (const StepEdge& edge : step.edges) {
