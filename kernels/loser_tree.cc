@@ -13,7 +13,9 @@ namespace {
 
 // Smaller codes sort first: 255 - shared (8 bits), the column (48), its length (3) and a salt (5).
 // A key's last column is short or empty, so the same code for that means the same key, and the
-// loser can keep its code. The salt keeps such a match from counting as a tie.
+// loser can keep its code. Only such codes have a salt, which keeps that match from counting as a
+// tie. Without an order it is the source's low bits, and nearly always decides. With one it is
+// constant, and the rank decides.
 constexpr int kSaltBits = 5;
 constexpr std::uint64_t kSaltMask = (1 << kSaltBits) - 1;
 constexpr std::uint64_t kOrderedSalt = 1;
@@ -194,6 +196,7 @@ template <bool kHasOrder>
                                                                 std::uint64_t& rank, Player& node,
                                                                 const Source* sources) {
   Player holder = node;
+  // No code equals a salted one without its salt.
   if (holder.code == (kHasOrder ? challenger.code & ~kOrderedSalt : challenger.code)) [[unlikely]] {
     challenger = BreakTie(challenger, node);
     rank = sources[challenger.source].rank;

@@ -60,7 +60,7 @@ class LoserTree {
   struct Source {
     const char* head = nullptr;
     const char* end = nullptr;
-    // The head's order, and then kSameKey if it is known to follow its equal.
+    // The head's order, and a byte that is kSameKey only if the head is known to follow its equal.
     std::uint64_t rank = 0;
   };
 

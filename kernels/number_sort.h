@@ -19,7 +19,8 @@ inline constexpr int kUncachedDigitBits = 11;
 
 // Most entries are in place already, and are only read.
 void InsertionSort(SortEntry* entries, std::size_t count, auto less) {
-  for (SortEntry* next = entries + 1; next < entries + count; ++next) {
+  if (count == 0) return;
+  for (SortEntry* next = entries + 1; next != entries + count; ++next) {
     if (!less(next[0], next[-1])) [[likely]]
       continue;
     const SortEntry entry = *next;
@@ -83,8 +84,8 @@ class Digit {
   bool is_last_ = false;
 };
 
-// Turns each size into the sum of those before it. Buckets outnumber entries, so it takes four at a
-// time.
+// Turns each size into the sum of those before it. Buckets often outnumber entries, so it takes
+// four at a time.
 inline void SumUp(std::uint32_t* sizes, std::size_t count) {
   using Four = std::uint32_t __attribute__((vector_size(16)));
   Four total = {};
@@ -135,7 +136,8 @@ void SortNumbers(SortEntry* entries, SortEntry* other, SortEntry* result, std::s
   std::uint64_t varying_bits = 0;
   for (std::size_t i = 1; i < count; ++i) varying_bits |= first ^ number(entries[i]);
 
-  // The digit has four to eight values per entry, as text leaves many of them unused.
+  // Up to its limit, the digit has four to eight values per entry, as text leaves many of them
+  // unused.
   const Digit digit(varying_bits,
                     std::min(count <= kCachedEntries ? kMaxDigitBits : kUncachedDigitBits,
                              static_cast<int>(std::bit_width(count)) + 2));

@@ -18,7 +18,7 @@ constexpr std::size_t kSparseTableBytes = 512 * kKiB;
 constexpr std::uint64_t kSeenBytesPerSparseByte = 32;
 // A table this small stays in the L3 cache, so it grows for any duplicates worth removing.
 constexpr std::size_t kCachedTableBytes = 8 * kMiB;
-// A forecast may be wrong, so a table grows by no more than this beyond its next size.
+// A forecast may be wrong, so a table grows to at most this many times its next size.
 constexpr std::size_t kMaxLeap = 8;
 constexpr std::size_t kMaxKeySpaceBytes = 8 * kMiB;
 
@@ -235,14 +235,15 @@ bool AdaptiveCombiner::IsWorthGrowing(std::size_t slot_count) const {
          (!remaining || *remaining >= 2 * *keys);
 }
 
-// For a table with so many of the keys. Each size on the way there would have to be cleared and
-// filled. Zero unless it is nearly sure to need them.
-std::size_t AdaptiveCombiner::ForeseenSlots(std::size_t keys) const {
-  const std::optional<double> all_keys = trend_.EvenSetSize();
-  if (!all_keys || RemainingRecords().value_or(0) < 2 * *all_keys) return 0;
-  const double share = static_cast<double>(keys) / static_cast<double>(table_.total_size());
-  const auto slots = std::bit_ceil(static_cast<std::size_t>(1.5 * share * *all_keys));
-  return WouldBeBusy(slots) ? slots : 0;
+// Each size on the way there would have to be cleared and filled. Zero unless all keys are in this
+// table, it is nearly sure to need the slots, and they leave plenty of room.
+std::size_t AdaptiveCombiner::ForeseenSlots(std::size_t held_keys) const {
+  const std::optional<double> keys = trend_.EvenSetSize();
+  if (!keys || held_keys != table_.total_size() || RemainingRecords().value_or(0) < 2 * *keys) {
+    return 0;
+  }
+  const std::size_t slots = std::bit_ceil(static_cast<std::size_t>(1.5 * *keys));
+  return WouldBeBusy(slots) && 4 * slots * table_.slot_bytes() <= limits_.max_bytes ? slots : 0;
 }
 
 bool AdaptiveCombiner::WouldBeBusy(std::uint64_t places) const {

@@ -69,7 +69,7 @@ class AdaptiveCombiner {
   template <class Table>
   bool TryForSlots(Table& table, Pages& slots, std::size_t batch_bytes);
   bool IsWorthGrowing(std::size_t slot_count) const;
-  std::size_t ForeseenSlots(std::size_t keys) const;
+  std::size_t ForeseenSlots(std::size_t held_keys) const;
   bool WouldBeBusy(std::uint64_t places) const;
   double SeenRecords() const;
   std::optional<double> RemainingRecords() const;

@@ -48,9 +48,8 @@ class RunMerger final : public RecordStream {
   ProgressMeter* progress_;
   RunCursor::Scope scope_;
   std::vector<RunCursor> cursors_;
-  // Those whose runs had records in the slice when the tree was planted, and their blocks then.
-  std::vector<RunCursor*> sources_;
-  std::vector<std::string_view> blocks_;
+  std::vector<RunCursor*> sources_;       // The tree's.
+  std::vector<std::string_view> blocks_;  // Of each source, for planting the tree.
   LoserTree tree_;
   bool is_tree_behind_ = false;  // Its winner has moved on without it, to `blocks_`.
   bool had_one_winner_ = false;  // In the last batch.
