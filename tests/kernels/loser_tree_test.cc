@@ -35,10 +35,10 @@ std::string TakeBlock(std::span<const Record>& records, std::size_t order_bytes,
   std::string block;
   for (std::size_t left = 1 + random.Below(5); left > 0 && !records.empty(); --left) {
     std::array<char, kPaddingBytes> value{};
-    Store(value.data(), records.data());
+    Store(value.data(), reinterpret_cast<std::uintptr_t>(records.data()));
     Record record = records.front();
     record.value_data = value.data();
-    record.value_bytes = sizeof(void*);
+    record.value_bytes = sizeof(std::uintptr_t);
     std::string bytes(StoredBytes(record) + kPaddingBytes, '\xA5');
     Store(WriteRecord(bytes.data(), record), record.order());
     block += bytes.substr(0, StoredBytes(record) + order_bytes);
@@ -67,8 +67,8 @@ Source Merge(const KeyOrder& order, const std::vector<Source>& sources, bool has
   for (tree.Plant(blocks, random.OneIn(2)); !tree.empty();) {
     const LoserTree::Merged part = tree.Merge(batch);
     for (const Record& record : std::span(batch).first(part.records)) {
-      merged.emplace_back(*Load<const Record*>(record.value_data)).order_and_shared =
-          record.order_and_shared;
+      merged.emplace_back(*reinterpret_cast<const Record*>(Load<std::uintptr_t>(record.value_data)))
+          .order_and_shared = record.order_and_shared;
       EXPECT_EQ(record.key(), merged.back().key());
     }
     if (!part.ends_block) continue;

@@ -64,8 +64,8 @@ class VectorSink final : public Sink {
 
   void Write(Part, std::string_view, std::string_view bytes) override {
     if constexpr (kTravelsAsBytes) {
-      const auto* const pairs = reinterpret_cast<const Pair*>(bytes.data());
-      records_.insert(records_.end(), pairs, pairs + bytes.size() / sizeof(Pair));
+      records_.insert(records_.end(), reinterpret_cast<const Pair*>(bytes.data()),
+                      reinterpret_cast<const Pair*>(bytes.data() + bytes.size()));
     } else {
       ForEachPacked<K, V>(bytes, [&](K&& key, V&& value, std::size_t) {
         records_.emplace_back(std::move(key), std::move(value));
