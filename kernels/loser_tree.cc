@@ -63,6 +63,15 @@ std::uint8_t SharedOf(std::uint64_t code, std::uint64_t rank, std::uint64_t last
   return static_cast<std::uint8_t>(SharedIn(code) | -repeats);
 }
 
+// Whether a head has the key and order of the last, and so would win the same matches. Where the
+// order counts, lone repeats are common and a branch on them would be mispredicted, so the last
+// must have been a repeat too.
+template <bool kHasOrder>
+bool WinsAgain(const Record& head, std::uint64_t last_rank) {
+  if constexpr (!kHasOrder) return head.repeats_key();
+  return ((head.order_and_shared ^ last_rank) | (~last_rank & 0xFF)) == 0;
+}
+
 int ByteOrEnd(const Record& record, std::size_t at) {
   return at < record.key_bytes ? static_cast<std::uint8_t>(record.key_data[at]) : -1;
 }
@@ -265,39 +274,45 @@ LoserTree::Merged LoserTree::MergeAs(std::span<Record> batch) {
 
   const std::uint64_t first_source = winner.source;
   std::uint64_t other_sources = 0;
-  bool ends_block = false;
   Record* merged = batch.data();
+  const auto finish = [&](bool ends_block) -> Merged {
+    winner_ = winner;
+    last_code_ = last_code;
+    return {static_cast<std::size_t>(merged - batch.data()), other_sources == 0, ends_block};
+  };
   do {
     Source& source = sources[winner.source];
     other_sources |= winner.source ^ first_source;
-    const std::uint64_t rank = source.rank;
-    const char* const next = ReadRecord(source.head, *merged) + kOrderBytes;
-    merged++->order_and_shared =
+    std::uint64_t rank = source.rank;
+    Record head;
+    const char* at = source.head;
+    const char* next = ReadRecord(at, head) + kOrderBytes;
+    head.order_and_shared =
         (kHasOrder ? rank >> 8 << 8 : 0) | SharedOf(winner.code, rank, last_code);
     last_code = winner.code;
-    if (next == source.end) [[unlikely]] {
-      ends_block = true;
-      break;
-    }
 
-    Record head;
-    PrefetchAfter<kAreSmall>(next, ReadRunRecord(next, kOrderBytes, head));
-    source.head = next;
-    source.rank = head.order_and_shared;
-    // With the same key and order, the head would win the same matches. Where the order counts,
-    // lone repeats are common, and a branch on those would be mispredicted.
-    const bool stays =
-        kHasOrder ? ((source.rank ^ rank) | (~rank & 0xFF)) == 0 : head.repeats_key();
+    bool stays = false;
+    do {
+      *merged++ = head;
+      if (next == source.end) [[unlikely]] {
+        return finish(true);
+      }
+      at = next;
+      next = ReadRunRecord(at, kOrderBytes, head);
+      PrefetchAfter<kAreSmall>(at, next);
+      stays = WinsAgain<kHasOrder>(head, std::exchange(rank, head.order_and_shared)) && is_bytewise;
+    } while (stays && merged != batch.data() + batch.size());
+    source.head = at;
+    source.rank = rank;
+    if (stays) break;
+
     if (is_bytewise) [[likely]] {
-      if (stays) continue;
       winner.code = ByteCode(head, kHasOrder ? ColumnOf(head) : head.shared(),
                              SaltOf(winner.source, kHasOrder));
     }
     winner = Replay<kHasOrder>(winner, nodes, sources, leaves);
   } while (merged != batch.data() + batch.size());
-  winner_ = winner;
-  last_code_ = last_code;
-  return {static_cast<std::size_t>(merged - batch.data()), other_sources == 0, ends_block};
+  return finish(false);
 }
 
 LoserTree::Merged LoserTree::Merge(std::span<Record> batch) {

@@ -76,6 +76,10 @@ class KeySorter {
   void SortAndFindTies(std::span<SortEntry> entries, std::size_t depth) {
     SortBy(entries, ByPrefix());
     depth += kPrefixBytes;
+    if (entries.front().prefix == entries.back().prefix &&
+        MayDiffer(entries[0], entries[1], depth)) {
+      return ties_.push_back({entries, depth});
+    }
     const std::size_t edges = ListEdges(entries, depth);
     for (std::size_t edge = 0, end = 0; edge < edges; edge += 2) {
       if (scratch_[edge].offset < end) continue;
